@@ -1,0 +1,59 @@
+cmake_minimum_required(VERSION 3.22)
+project(kmc VERSION 0.1.0 LANGUAGES C)
+
+set(KMC_CUDA AUTO CACHE STRING "Build the GPU engine: AUTO, ON or OFF")
+option(KMC_TESTS "Build the unit tests" OFF)
+option(KMC_WERROR "Treat warnings as errors" OFF)
+option(KMC_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(HDF5 1.10.7 REQUIRED COMPONENTS C HL)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBCONFIG REQUIRED IMPORTED_TARGET libconfig)
+pkg_check_modules(MUPARSER REQUIRED IMPORTED_TARGET muparser)
+pkg_check_modules(SPGLIB REQUIRED IMPORTED_TARGET spglib)
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+
+include_directories(${PROJECT_SOURCE_DIR})
+add_compile_definitions(_GNU_SOURCE KMC_VERSION="${PROJECT_VERSION}")
+# Contraction is off so that the CPU and the GPU round every operation alike.
+set(c_flags -ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow -Wvla
+            -Wstrict-prototypes -Wmissing-prototypes)
+if(KMC_WERROR)
+  list(APPEND c_flags -Werror)
+endif()
+if(KMC_SANITIZE)
+  list(APPEND c_flags -fsanitize=address,undefined -fno-sanitize-recover=all -g)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:C>:${c_flags}>")
+
+file(GLOB_RECURSE physics_sources CONFIGURE_DEPENDS physics/*.c)
+add_library(kmc_physics STATIC ${physics_sources})
+target_include_directories(kmc_physics SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})
+target_link_libraries(kmc_physics PUBLIC OpenMP::OpenMP_C m
+                                  PRIVATE PkgConfig::MUPARSER PkgConfig::SPGLIB)
+
+file(GLOB_RECURSE io_sources CONFIGURE_DEPENDS io/*.c)
+add_library(kmc_io STATIC ${io_sources})
+target_link_libraries(kmc_io PUBLIC kmc_physics hdf5::hdf5 hdf5::hdf5_hl PkgConfig::LIBCONFIG)
+
+add_subdirectory(gpu)
+
+file(GLOB app_sources CONFIGURE_DEPENDS app/*.c)
+add_executable(kmc ${app_sources})
+target_link_libraries(kmc PRIVATE kmc_io kmc_gpu)
+install(TARGETS kmc)
+
+if(KMC_TESTS)
+  enable_testing()
+  add_subdirectory(validation)
+endif()

@@ -1,0 +1,22 @@
+// The GPU engines, behind plain C. This header is the same with and without the CUDA Toolkit.
+#ifndef KMC_GPU_GPU_H
+#define KMC_GPU_GPU_H
+
+#include "physics/engine.h"
+
+typedef struct {
+    char name[256];
+    double free_bytes;
+} GpuInfo;
+
+// Starts the first visible GPU, which takes up to a second. If there is none that kmc can use,
+// the error says why in a few words, such as "no NVIDIA driver".
+bool gpu_start(GpuInfo *info, Error *error);
+
+// Whether a driver is installed. Takes no time, and does not start the GPU.
+bool gpu_has_driver(Error *error);
+
+// Needs gpu_start, and ensemble_bytes + DirectEstimate.work_bytes of free GPU memory.
+EngineOpen direct_open_gpu;
+
+#endif

@@ -1,0 +1,18 @@
+// Stands for the GPU in a build without the CUDA Toolkit.
+#include "gpu/gpu.h"
+
+bool gpu_has_driver(Error *error) {
+    return fail_system(error, "this kmc was built without CUDA");
+}
+
+bool gpu_start(GpuInfo *info, Error *error) {
+    (void)info;
+    return gpu_has_driver(error);
+}
+
+Engine *direct_open_gpu(Ensemble *ensemble, Batch batch, const EngineOptions *options,
+                        Error *error) {
+    (void)ensemble, (void)batch, (void)options;
+    gpu_has_driver(error);
+    return NULL;
+}

@@ -1,0 +1,36 @@
+// Lets gcc and nvcc compile one copy of the physics: it is C for the host, and device code in a
+// CUDA file.
+#ifndef KMC_BASE_PORTABLE_H
+#define KMC_BASE_PORTABLE_H
+
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __CUDACC__
+#define PORTABLE static __device__ __forceinline__
+#define UNROLLED _Pragma("unroll")
+#else
+#define PORTABLE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 16")
+#endif
+
+// Unsigned, so that it wraps; holds a signed number in two's complement.
+__extension__ typedef unsigned __int128 Wide;
+__extension__ typedef __int128 SignedWide;
+
+PORTABLE uint64_t bits_of_double(double value) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+PORTABLE double double_of_bits(uint64_t bits) {
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+#endif

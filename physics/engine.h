@@ -1,0 +1,44 @@
+// What the host loop sees of a method on a device.
+#ifndef KMC_ENGINE_H
+#define KMC_ENGINE_H
+
+#include "physics/state/ensemble.h"
+
+// Sweep points that follow one another and share a box. One engine runs all of their replicas.
+typedef struct {
+    int first_point, point_count;
+} Batch;
+
+// The batch that starts at `first_point`.
+Batch batch_at(const Model *model, int first_point);
+
+typedef struct {
+    int threads;          // of the CPU, at least 1
+    double slice_seconds; // how long one call of `advance` should take
+} EngineOptions;
+
+// Since the engine was opened.
+typedef struct {
+    uint64_t events;
+    int64_t running;       // replicas that have not finished
+    double time;           // simulated time reached, as a mean over the batch's replicas
+    double share_done;     // time / end, likewise
+    uint64_t launches;     // of GPU kernels
+    double longest_launch; // s
+} EngineProgress;
+
+typedef struct Engine Engine;
+struct Engine {
+    // Runs one short slice and updates `progress`. After a failure only `close` may be called.
+    bool (*advance)(Engine *engine, Error *error);
+    // Brings the ensemble up to date. After a failure it is not fit to be written.
+    bool (*save)(Engine *engine, Error *error);
+    void (*close)(Engine *engine);
+    EngineProgress progress;
+};
+
+// Starts from the state in the ensemble, which must outlive the engine. NULL on failure.
+typedef Engine *EngineOpen(Ensemble *ensemble, Batch batch, const EngineOptions *options,
+                           Error *error);
+
+#endif

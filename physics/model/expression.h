@@ -1,0 +1,24 @@
+// Arithmetic expressions of named variables, through muparser.
+#ifndef KMC_MODEL_EXPRESSION_H
+#define KMC_MODEL_EXPRESSION_H
+
+#include "physics/model/model.h"
+
+typedef struct {
+    const char *const *names; // may hold any text, such as "coverage.Li+" or "coverage.*"
+    int count;
+    Units units; // decides the value of kB
+} Scope;
+
+typedef struct Expression Expression;
+
+// Returns NULL and names the fault, with the nearest name for an unknown one.
+Expression *expression_create(const char *text, const Scope *scope, const Origin *origin,
+                              Error *error);
+// `variables` has a value for each name of the scope. The result may be infinite or NaN.
+// One expression serves one thread at a time.
+double expression_evaluate(Expression *expression, const double *variables);
+bool expression_uses(const Expression *expression, int variable);
+void expression_free(Expression *expression);
+
+#endif

@@ -1,0 +1,54 @@
+// Counter-based random numbers: Philox4x32-10 from cuRAND on the GPU, and the same bits from
+// Random123 on the CPU. A stream has no state but the index of its next block.
+#ifndef KMC_RANDOM_RANDOM_H
+#define KMC_RANDOM_RANDOM_H
+
+#include "physics/base/portable.h"
+
+#ifdef __CUDACC__
+#include <curand_kernel.h>
+#else
+#include <Random123/philox.h>
+#endif
+
+typedef enum { RANDOM_INITIAL_STATE, RANDOM_EVENTS } RandomPurpose;
+
+typedef struct {
+    uint64_t first, second;
+} RandomBlock;
+
+// Block `index` (below 2^62) of the stream of `unit`, a replica, tile or site.
+PORTABLE RandomBlock random_block(uint64_t key, uint64_t unit, uint64_t index) {
+#ifdef __CUDACC__
+    curandStatePhilox4_32_10_t state;
+    curand_init(key, unit, 4 * index, &state);
+    uint4 drawn = curand4(&state);
+    const uint32_t words[4] = {drawn.x, drawn.y, drawn.z, drawn.w};
+#else
+    philox4x32_ctr_t counter = {
+        {(uint32_t)index, (uint32_t)(index >> 32), (uint32_t)unit, (uint32_t)(unit >> 32)}};
+    philox4x32_key_t halves = {{(uint32_t)key, (uint32_t)(key >> 32)}};
+    philox4x32_ctr_t drawn = philox4x32(counter, halves);
+    const uint32_t *words = drawn.v;
+#endif
+    RandomBlock block = {(uint64_t)words[0] << 32 | words[1], (uint64_t)words[2] << 32 | words[3]};
+    return block;
+}
+
+// The key of the streams that one replica of one sweep point uses for one purpose.
+PORTABLE uint64_t random_key(uint64_t seed, uint32_t point, uint32_t replica,
+                             RandomPurpose purpose) {
+    return random_block(seed, (uint64_t)point << 32 | replica, purpose).first;
+}
+
+// Uniform on the 2^52 midpoints in (0, 1), so never 0 and never 1.
+PORTABLE double random_uniform(uint64_t bits) {
+    return double_of_bits(bits >> 12 | 0x3ff0000000000000) - (1 - 0x1p-53);
+}
+
+// Uniform in [0, bound), with a bias below bound / 2^64.
+PORTABLE uint64_t random_below(uint64_t bits, uint64_t bound) {
+    return (uint64_t)((Wide)bits * bound >> 64);
+}
+
+#endif

@@ -1,0 +1,64 @@
+// The whole state of a run on the host: every replica of every sweep point, with its samples.
+// Replica r of point p has index p * Model.replicas + r.
+#ifndef KMC_STATE_ENSEMBLE_H
+#define KMC_STATE_ENSEMBLE_H
+
+#include "physics/base/portable.h"
+#include "physics/model/model.h"
+#include "physics/state/ledger.h"
+
+typedef struct {
+    Arena arena;        // owns the arrays
+    const Model *model; // borrowed
+    uint64_t seed;
+    int64_t replica_count; // of all points together
+    Ledger ledger;         // replicas, tallies and samples
+    int64_t *first_site;   // [point_count + 1] where each point's lattices start in `species`
+    uint8_t *species;      // the lattices, one after another
+} Ensemble;
+
+TallyLayout tally_layout(const Model *model);
+
+// Bytes that ensemble_init would allocate.
+double ensemble_bytes(const Model *model);
+// All zero. ensemble_start or a checkpoint fills it.
+void ensemble_init(Ensemble *ensemble, const Model *model, uint64_t seed);
+void ensemble_free(Ensemble *ensemble);
+
+uint8_t *ensemble_species(const Ensemble *ensemble, int64_t replica);
+// The tallies at Point.row_times[row], for a row below Replica.rows_done.
+const int64_t *ensemble_row(const Ensemble *ensemble, int64_t replica, int64_t row);
+// Events executed so far by all replicas.
+uint64_t ensemble_events(const Ensemble *ensemble);
+
+// The running totals of one replica at one time. Two marks give exact averages between them.
+typedef struct {
+    double time;
+    const int64_t *tallies;  // [TallyLayout.count]
+    const double *integrals; // [TallyLayout.level_count] of each level over time, from 0
+} Mark;
+
+// The marks of a replica in order of time, with no time twice: 0; average_from, if it is stated
+// and reached; a grid over about the last seven eighths of the run, whose spacing doubles at each
+// power of two; and Replica.reached. They do not depend on the rows. Finished replicas of one
+// point have the same times. The arena owns the list.
+int ensemble_marks(const Ensemble *ensemble, int64_t replica, Arena *arena, Mark **marks);
+
+// One array of the state. The list of them drives the checkpoint.
+typedef enum { FIELD_U8, FIELD_I64, FIELD_U64, FIELD_F64 } FieldType;
+typedef struct {
+    const char *name;
+    FieldType type;
+    void *data; // `rows` runs of `length` items, which start `pitch` items apart
+    int64_t rows, length, pitch;
+} StateField;
+
+int ensemble_fields(const Ensemble *ensemble, Arena *arena, StateField **fields);
+// Refuses a state that an engine could not safely run, such as a species out of range.
+bool ensemble_validate(const Ensemble *ensemble, Error *error);
+
+// Carries `ensemble` over to `longer`, the same model with an end that is no earlier. The run then
+// goes on as if it had had that end from the start.
+void ensemble_extend(Ensemble *ensemble, const Model *longer);
+
+#endif

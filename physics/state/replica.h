@@ -1,0 +1,31 @@
+// What one replica has done so far, apart from its lattice.
+#ifndef KMC_STATE_REPLICA_H
+#define KMC_STATE_REPLICA_H
+
+#include <stdint.h>
+
+typedef enum {
+    REPLICA_RUNNING,
+    REPLICA_FINISHED,
+    REPLICA_ABSORBED, // finished, and nothing more could happen
+} ReplicaStatus;
+
+// Every member is one 64-bit word, so the checkpoint stores each as a column.
+typedef struct {
+    double clock;       // time of the last event; the next wait is drawn from here
+    uint64_t draws;     // index of the next random block
+    double reached;     // the state is known to hold up to this time, which is at least `clock`
+    uint64_t rows_done; // rows of the time series that are recorded
+    uint64_t status;    // a ReplicaStatus
+} Replica;
+
+// Everything that is measured comes from integer tallies. First come the levels, which go up and
+// down and have time averages: sites by type and species, then clusters. Event counts follow.
+typedef struct {
+    int32_t species_count; // the tally of a species on a type is type * species_count + species
+    int32_t first_cluster; // then one for each entry of each cluster's energy table, in order
+    int32_t level_count;   // also the tally of process 0
+    int32_t count;
+} TallyLayout;
+
+#endif
