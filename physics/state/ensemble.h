@@ -11,10 +11,11 @@ typedef struct {
     Arena arena;        // owns the arrays
     const Model *model; // borrowed
     uint64_t seed;
-    int64_t replica_count; // of all points together
-    Ledger ledger;         // replicas, tallies and samples
-    int64_t *first_site;   // [point_count + 1] where each point's lattices start in `species`
-    uint8_t *species;      // the lattices, one after another
+    int64_t replica_count;  // of all points together
+    Ledger ledger;          // replicas, tallies and samples
+    int64_t row_time_count; // in Ledger.row_times
+    int64_t *first_site;    // [point_count + 1] where each point's lattices start in `species`
+    uint8_t *species;       // the lattices, one after another
 } Ensemble;
 
 TallyLayout tally_layout(const Model *model);
@@ -52,6 +53,17 @@ typedef struct {
     void *data; // `rows` runs of `length` items, which start `pitch` items apart
     int64_t rows, length, pitch;
 } StateField;
+
+// One of the ledger's arrays that have the same number of 8-byte words for each replica.
+typedef struct {
+    const char *name;
+    FieldType type;
+    void **data; // the ledger's own pointer
+    int64_t words;
+} LedgerArray;
+
+enum { LEDGER_ARRAY_COUNT = 6 };
+int ledger_arrays(Ledger *ledger, LedgerArray arrays[LEDGER_ARRAY_COUNT]);
 
 int ensemble_fields(const Ensemble *ensemble, Arena *arena, StateField **fields);
 // Refuses a state that an engine could not safely run, such as a species out of range.

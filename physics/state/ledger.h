@@ -1,12 +1,172 @@
-// The tallies and samples of all replicas.
+// The tallies and samples of all replicas, kept where the state lives.
+//
+// A time average is a sum of (change in a level) * (time of the event). Between two powers of two,
+// an era, every double is a whole number of ticks, so that sum is exact in a wide integer and does
+// not depend on its order, on the sampling or on the end of the run.
 #ifndef KMC_STATE_LEDGER_H
 #define KMC_STATE_LEDGER_H
 
+#include "physics/base/team.h"
 #include "physics/state/replica.h"
+
+// When the replicas of one sweep point are sampled.
+typedef struct {
+    double end, average_from; // as in Point
+    int64_t first_row;        // in Ledger.row_times
+    int64_t row_count;
+} Schedule;
 
 typedef struct {
     TallyLayout layout;
+    int32_t mark_bits;    // an era has 2^mark_bits marks
+    int32_t ring_length;  // how many of the latest marks are kept; one more slot is average_from's
+    int64_t row_capacity; // the most rows of any point
+    Schedule *schedules;  // [point]
+    double *row_times;
     Replica *replicas;
+    int64_t *tallies;       // [replica][tally]
+    Wide *moments;          // [replica][level] sum of change * ticks in this era
+    double *integrals;      // [replica][level] up to the start of this era
+    int64_t *rows;          // [replica][row][tally]
+    int64_t *mark_tallies;  // [replica][slot][tally]
+    double *mark_integrals; // [replica][slot][level]
 } Ledger;
+
+// What events have added since it was last entered in the ledger.
+typedef struct {
+    int64_t *tallies;
+    Wide *moments;
+    int32_t level_count;
+    uint64_t ticks; // of the event being added
+} Pending;
+
+PORTABLE uint64_t era_ticks(double era, double time) {
+    return bits_of_double(time) - bits_of_double(era);
+}
+
+PORTABLE void pending_add(const Pending *pending, int32_t tally, int64_t amount) {
+    pending->tallies[tally] += amount;
+    if (tally < pending->level_count)
+        pending->moments[tally] += (Wide)((SignedWide)amount * (int64_t)pending->ticks);
+}
+
+// Marks fall on the doubles with short mantissas, numbered in order.
+PORTABLE int64_t mark_before(const Ledger *ledger, double time) {
+    return (int64_t)(bits_of_double(time) >> (52 - ledger->mark_bits));
+}
+
+PORTABLE double mark_time(const Ledger *ledger, int64_t mark) {
+    return double_of_bits((uint64_t)mark << (52 - ledger->mark_bits));
+}
+
+// Earlier marks would have left the ring by the end, so they are never taken.
+PORTABLE int64_t mark_first_kept(const Ledger *ledger, double end) {
+    int64_t first = mark_before(ledger, end) - ledger->ring_length + 1;
+    return first > 1 ? first : 1;
+}
+
+PORTABLE int64_t mark_next(const Ledger *ledger, const Schedule *schedule, double reached) {
+    int64_t next = mark_before(ledger, reached) + 1, first = mark_first_kept(ledger, schedule->end);
+    return next > first ? next : first;
+}
+
+PORTABLE double double_of_wide(Wide value) {
+    bool negative = value >> 127;
+    value = negative ? -value : value;
+    double size = (double)(uint64_t)(value >> 64) * 0x1p64 + (double)(uint64_t)value;
+    return negative ? -size : size;
+}
+
+// Of a level from 0 to `time`, which is no earlier than the last event.
+PORTABLE double ledger_integral(const Ledger *ledger, int64_t replica, int level, double era,
+                                double time) {
+    int64_t now = ledger->tallies[replica * ledger->layout.count + level];
+    int64_t index = replica * ledger->layout.level_count + level;
+    double inside = fmin(time, 2 * era);
+    Wide area = (Wide)now * era_ticks(era, inside) - ledger->moments[index];
+    return ledger->integrals[index] + double_of_wide(area) * (era * 0x1p-52) +
+           (double)now * (time - inside);
+}
+
+PORTABLE void ledger_enter(const Ledger *ledger, Team team, int64_t replica,
+                           const Pending *pending) {
+    for (int i = team.lane; i < ledger->layout.count; i += team.width) {
+        ledger->tallies[replica * ledger->layout.count + i] += pending->tallies[i];
+        pending->tallies[i] = 0;
+        if (i < ledger->layout.level_count) {
+            ledger->moments[replica * ledger->layout.level_count + i] += pending->moments[i];
+            pending->moments[i] = 0;
+        }
+    }
+}
+
+PORTABLE void ledger_copy_tallies(const Ledger *ledger, Team team, int64_t replica, int64_t *copy) {
+    for (int i = team.lane; i < ledger->layout.count; i += team.width)
+        copy[i] = ledger->tallies[replica * ledger->layout.count + i];
+}
+
+PORTABLE void ledger_take_mark(const Ledger *ledger, Team team, int64_t replica, int64_t slot,
+                               double era, double time) {
+    int64_t index = replica * (ledger->ring_length + 1) + slot;
+    ledger_copy_tallies(ledger, team, replica, ledger->mark_tallies + index * ledger->layout.count);
+    for (int i = team.lane; i < ledger->layout.level_count; i += team.width)
+        ledger->mark_integrals[index * ledger->layout.level_count + i] =
+            ledger_integral(ledger, replica, i, era, time);
+}
+
+PORTABLE void ledger_start_era(const Ledger *ledger, Team team, int64_t replica, Replica *state) {
+    double era = double_of_bits(bits_of_double(state->reached) >> 52 << 52);
+    for (int i = team.lane; i < ledger->layout.level_count; i += team.width) {
+        int64_t index = replica * ledger->layout.level_count + i;
+        ledger->integrals[index] = ledger_integral(ledger, replica, i, state->era, era);
+        ledger->moments[index] = 0;
+    }
+    state->era = era;
+}
+
+// Bounds one call of ledger_hold, as a long wait can pass any number of rows.
+enum { TALLIES_A_HOLD = 8192 };
+
+// Takes the samples of a state that holds until the event at `until`. It may get only part of the
+// way, which `state->reached` tells. Each lane keeps its own copy of `state`.
+PORTABLE void ledger_hold(const Ledger *ledger, Team team, int64_t replica,
+                          const Schedule *schedule, Replica *state, double until) {
+    const double *row_times = ledger->row_times + schedule->first_row;
+    double reach = fmin(until, schedule->end);
+    int64_t row = (int64_t)state->rows_done;
+    for (int copied = 0; row < schedule->row_count && row_times[row] <= reach; row++) {
+        int64_t *copy =
+            ledger->rows + (replica * ledger->row_capacity + row) * ledger->layout.count;
+        ledger_copy_tallies(ledger, team, replica, copy);
+        if ((copied += ledger->layout.count) >= TALLIES_A_HOLD)
+            reach = row_times[row];
+    }
+    state->rows_done = (uint64_t)row;
+
+    if (state->reached < schedule->average_from && schedule->average_from <= reach)
+        ledger_take_mark(ledger, team, replica, ledger->ring_length, state->era,
+                         schedule->average_from);
+    for (int64_t mark = mark_next(ledger, schedule, state->reached);
+         mark <= mark_before(ledger, reach); mark++)
+        ledger_take_mark(ledger, team, replica, mark % ledger->ring_length, state->era,
+                         mark_time(ledger, mark));
+
+    state->reached = reach;
+    if (reach == schedule->end)
+        state->status = REPLICA_FINISHED;
+    else if (reach == until && until >= 2 * state->era)
+        ledger_start_era(ledger, team, replica, state);
+}
+
+// An event at this time or later must wait for ledger_hold.
+PORTABLE double ledger_next_stop(const Ledger *ledger, const Schedule *schedule,
+                                 const Replica *state) {
+    if (state->status != REPLICA_RUNNING)
+        return 0;
+    double stop = fmin(2 * state->era, ledger->row_times[schedule->first_row + state->rows_done]);
+    if (state->reached < schedule->average_from)
+        stop = fmin(stop, schedule->average_from);
+    return fmin(stop, mark_time(ledger, mark_next(ledger, schedule, state->reached)));
+}
 
 #endif

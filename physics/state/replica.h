@@ -15,6 +15,7 @@ typedef struct {
     double clock;       // time of the last event; the next wait is drawn from here
     uint64_t draws;     // index of the next random block
     double reached;     // the state is known to hold up to this time, which is at least `clock`
+    double era;         // the power of two from which tallies count time (see ledger.h); 0 at first
     uint64_t rows_done; // rows of the time series that are recorded
     uint64_t status;    // a ReplicaStatus
 } Replica;

@@ -1,0 +1,241 @@
+#include "physics/state/ensemble.h"
+
+TallyLayout tally_layout(const Model *model) {
+    TallyLayout layout = {.species_count = model->species_count};
+    layout.level_count = layout.first_cluster = model->lattice.type_count * model->species_count;
+    for (int i = 0; i < model->cluster_count; i++)
+        layout.level_count += model->clusters[i].energy.length;
+    layout.count = layout.level_count + model->process_count;
+    return layout;
+}
+
+// The sizes of a ledger, with no arrays yet.
+static Ledger ledger_shape(const Model *model) {
+    // Error bars and drift tests need many marks only where there are few replicas.
+    int mark_bits = model->replicas < 4 ? 5 : model->replicas < 32 ? 3 : 2;
+    Ledger ledger = {
+        .layout = tally_layout(model), .mark_bits = mark_bits, .ring_length = (3 << mark_bits) + 1};
+    for (int i = 0; i < model->point_count; i++)
+        if (model->points[i].row_count > ledger.row_capacity)
+            ledger.row_capacity = model->points[i].row_count;
+    return ledger;
+}
+
+int ledger_arrays(Ledger *ledger, LedgerArray arrays[LEDGER_ARRAY_COUNT]) {
+    int64_t tallies = ledger->layout.count, levels = ledger->layout.level_count;
+    int64_t slots = ledger->ring_length + 1;
+    const LedgerArray all[LEDGER_ARRAY_COUNT] = {
+        {"tallies", FIELD_I64, (void **)&ledger->tallies, tallies},
+        {"moments", FIELD_U64, (void **)&ledger->moments, 2 * levels},
+        {"integrals", FIELD_F64, (void **)&ledger->integrals, levels},
+        {"rows", FIELD_I64, (void **)&ledger->rows, ledger->row_capacity * tallies},
+        {"mark_tallies", FIELD_I64, (void **)&ledger->mark_tallies, slots * tallies},
+        {"mark_integrals", FIELD_F64, (void **)&ledger->mark_integrals, slots * levels},
+    };
+    memcpy(arrays, all, sizeof all);
+    return LEDGER_ARRAY_COUNT;
+}
+
+double ensemble_bytes(const Model *model) {
+    Ledger ledger = ledger_shape(model);
+    LedgerArray arrays[LEDGER_ARRAY_COUNT];
+    double each = sizeof(Replica), bytes = 0;
+    for (int i = ledger_arrays(&ledger, arrays); i--;)
+        each += 8 * (double)arrays[i].words;
+    for (int i = 0; i < model->point_count; i++) {
+        const Box *box = &model->points[i].box;
+        double sites = (double)box->size[0] * box->size[1] * box->size[2] * box->basis_count;
+        bytes += (each + sites) * model->replicas;
+    }
+    return bytes;
+}
+
+static void init_schedules(Ensemble *ensemble) {
+    const Model *model = ensemble->model;
+    Ledger *ledger = &ensemble->ledger;
+    ledger->schedules = ARENA_NEW(&ensemble->arena, Schedule, model->point_count);
+    for (int i = 0; i < model->point_count; i++) {
+        const Point *point = &model->points[i];
+        if (i == 0 || point->row_times != point[-1].row_times)
+            for (int64_t row = 0; row < point->row_count; row++)
+                ARENA_APPEND(&ensemble->arena, ledger->row_times, ensemble->row_time_count,
+                             point->row_times[row]);
+        ledger->schedules[i] =
+            (Schedule){point->end, point->average_from, ensemble->row_time_count - point->row_count,
+                       point->row_count};
+    }
+}
+
+void ensemble_init(Ensemble *ensemble, const Model *model, uint64_t seed) {
+    *ensemble = (Ensemble){.model = model,
+                           .seed = seed,
+                           .replica_count = (int64_t)model->point_count * model->replicas,
+                           .ledger = ledger_shape(model)};
+    Arena *arena = &ensemble->arena;
+    init_schedules(ensemble);
+    ensemble->ledger.replicas = ARENA_NEW(arena, Replica, ensemble->replica_count);
+    LedgerArray arrays[LEDGER_ARRAY_COUNT];
+    for (int i = ledger_arrays(&ensemble->ledger, arrays); i--;)
+        *arrays[i].data = arena_allocate(arena, ensemble->replica_count, 8 * arrays[i].words);
+
+    ensemble->first_site = ARENA_NEW(arena, int64_t, model->point_count + 1);
+    for (int i = 0; i < model->point_count; i++)
+        ensemble->first_site[i + 1] =
+            ensemble->first_site[i] + box_site_count(&model->points[i].box) * model->replicas;
+    ensemble->species = ARENA_NEW(arena, uint8_t, ensemble->first_site[model->point_count]);
+}
+
+void ensemble_free(Ensemble *ensemble) {
+    arena_free(&ensemble->arena);
+    *ensemble = (Ensemble){0};
+}
+
+uint8_t *ensemble_species(const Ensemble *ensemble, int64_t replica) {
+    const Model *model = ensemble->model;
+    int64_t point = replica / model->replicas;
+    return ensemble->species + ensemble->first_site[point] +
+           replica % model->replicas * box_site_count(&model->points[point].box);
+}
+
+const int64_t *ensemble_row(const Ensemble *ensemble, int64_t replica, int64_t row) {
+    const Ledger *ledger = &ensemble->ledger;
+    return ledger->rows + (replica * ledger->row_capacity + row) * ledger->layout.count;
+}
+
+uint64_t ensemble_events(const Ensemble *ensemble) {
+    const Ledger *ledger = &ensemble->ledger;
+    uint64_t events = 0;
+    for (int64_t replica = 0; replica < ensemble->replica_count; replica++)
+        for (int i = ledger->layout.level_count; i < ledger->layout.count; i++)
+            events += (uint64_t)ledger->tallies[replica * ledger->layout.count + i];
+    return events;
+}
+
+static Mark stored_mark(const Ledger *ledger, int64_t replica, int64_t slot, double time) {
+    int64_t index = replica * (ledger->ring_length + 1) + slot;
+    return (Mark){time, ledger->mark_tallies + index * ledger->layout.count,
+                  ledger->mark_integrals + index * ledger->layout.level_count};
+}
+
+// Keeps the list in order of time, and each time once.
+static void insert_mark(Mark *marks, int *count, Mark mark) {
+    int at = *count;
+    while (marks[at - 1].time > mark.time)
+        at--;
+    if (marks[at - 1].time == mark.time)
+        return;
+    memmove(marks + at + 1, marks + at, (size_t)((*count)++ - at) * sizeof mark);
+    marks[at] = mark;
+}
+
+int ensemble_marks(const Ensemble *ensemble, int64_t replica, Arena *arena, Mark **marks) {
+    const Ledger *ledger = &ensemble->ledger;
+    const Schedule *schedule = &ledger->schedules[replica / ensemble->model->replicas];
+    const Replica *state = &ledger->replicas[replica];
+    int levels = ledger->layout.level_count, count = 1;
+    double *zeros = ARENA_NEW(arena, double, 2 * (size_t)levels), *latest = zeros + levels;
+    Mark *list = *marks = ARENA_NEW(arena, Mark, ledger->ring_length + 3);
+
+    list[0] = (Mark){0, ensemble_row(ensemble, replica, 0), zeros};
+    for (int64_t mark = mark_first_kept(ledger, schedule->end);
+         mark <= mark_before(ledger, state->reached); mark++)
+        list[count++] =
+            stored_mark(ledger, replica, mark % ledger->ring_length, mark_time(ledger, mark));
+    if (schedule->average_from <= state->reached)
+        insert_mark(list, &count,
+                    stored_mark(ledger, replica, ledger->ring_length, schedule->average_from));
+    for (int i = 0; i < levels; i++)
+        latest[i] = ledger_integral(ledger, replica, i, state->era, state->reached);
+    insert_mark(list, &count,
+                (Mark){state->reached, ledger->tallies + replica * ledger->layout.count, latest});
+    return count;
+}
+
+int ensemble_fields(const Ensemble *ensemble, Arena *arena, StateField **fields) {
+    static const struct {
+        const char *name;
+        FieldType type;
+        size_t offset;
+    } columns[] = {
+        {"clock", FIELD_F64, offsetof(Replica, clock)},
+        {"draws", FIELD_U64, offsetof(Replica, draws)},
+        {"reached", FIELD_F64, offsetof(Replica, reached)},
+        {"era", FIELD_F64, offsetof(Replica, era)},
+        {"rows_done", FIELD_U64, offsetof(Replica, rows_done)},
+        {"status", FIELD_U64, offsetof(Replica, status)},
+    };
+    _Static_assert(sizeof columns / sizeof *columns == sizeof(Replica) / 8, "a column is missing");
+    Ledger ledger = ensemble->ledger;
+    int64_t replicas = ensemble->replica_count;
+    int64_t sites = ensemble->first_site[ensemble->model->point_count];
+    int count = 0;
+    *fields = NULL;
+    ARENA_APPEND(arena, *fields, count,
+                 (StateField){"species", FIELD_U8, ensemble->species, 1, sites, sites});
+    for (size_t i = 0; i < sizeof columns / sizeof *columns; i++)
+        ARENA_APPEND(arena, *fields, count,
+                     (StateField){columns[i].name, columns[i].type,
+                                  (char *)ledger.replicas + columns[i].offset, replicas, 1,
+                                  sizeof(Replica) / 8});
+    LedgerArray arrays[LEDGER_ARRAY_COUNT];
+    for (int i = 0, total = ledger_arrays(&ledger, arrays); i < total; i++)
+        ARENA_APPEND(arena, *fields, count,
+                     (StateField){arrays[i].name, arrays[i].type, *arrays[i].data, replicas,
+                                  arrays[i].words, arrays[i].words});
+    return count;
+}
+
+static bool replica_is_valid(const Replica *state, const Schedule *schedule) {
+    uint64_t rows = (uint64_t)schedule->row_count;
+    bool finished = state->status != REPLICA_RUNNING;
+    return state->status <= REPLICA_ABSORBED && !signbit(state->clock) && !signbit(state->era) &&
+           state->clock <= state->reached && state->era <= state->reached &&
+           state->reached <= schedule->end && finished == (state->reached == schedule->end) &&
+           state->rows_done >= 1 && state->rows_done <= rows &&
+           finished == (state->rows_done == rows);
+}
+
+bool ensemble_validate(const Ensemble *ensemble, Error *error) {
+    const Model *model = ensemble->model;
+    uint8_t highest = 0;
+    for (int64_t i = 0, sites = ensemble->first_site[model->point_count]; i < sites; i++)
+        highest = ensemble->species[i] > highest ? ensemble->species[i] : highest;
+    if (highest >= model->species_count)
+        return fail_system(error, "a site holds species %d, but the model has only %d", highest + 1,
+                           model->species_count);
+    for (int64_t i = 0; i < ensemble->replica_count; i++)
+        if (!replica_is_valid(&ensemble->ledger.replicas[i],
+                              &ensemble->ledger.schedules[i / model->replicas]))
+            return fail_system(error, "the clock of replica %lld does not fit the run",
+                               (long long)i);
+    return true;
+}
+
+// The row at the old end goes, unless the longer run has it too.
+static void reopen(Replica *state, const Point *point) {
+    if (state->reached == point->end)
+        return;
+    state->status = REPLICA_RUNNING;
+    if (state->rows_done >= (uint64_t)point->row_count)
+        state->rows_done = (uint64_t)point->row_count - 1;
+    while (point->row_times[state->rows_done - 1] > state->reached)
+        state->rows_done--;
+}
+
+void ensemble_extend(Ensemble *ensemble, const Model *longer) {
+    Ensemble extended;
+    ensemble_init(&extended, longer, ensemble->seed);
+    StateField *from, *to;
+    ensemble_fields(&extended, &ensemble->arena, &to);
+    for (int i = ensemble_fields(ensemble, &ensemble->arena, &from); i--;) {
+        int64_t size = to[i].type == FIELD_U8 ? 1 : 8;
+        int64_t length = from[i].length < to[i].length ? from[i].length : to[i].length;
+        for (int64_t row = 0; row < to[i].rows; row++)
+            memcpy((char *)to[i].data + row * to[i].pitch * size,
+                   (char *)from[i].data + row * from[i].pitch * size, (size_t)(length * size));
+    }
+    for (int64_t i = 0; i < extended.replica_count; i++)
+        reopen(&extended.ledger.replicas[i], &longer->points[i / longer->replicas]);
+    ensemble_free(ensemble);
+    *ensemble = extended;
+}
