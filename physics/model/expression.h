@@ -19,6 +19,12 @@ Expression *expression_create(const char *text, const Scope *scope, const Origin
 // One expression serves one thread at a time.
 double expression_evaluate(Expression *expression, const double *variables);
 bool expression_uses(const Expression *expression, int variable);
-void expression_free(Expression *expression);
+void expression_free(Expression *expression); // takes NULL
+
+// Sets `mentioned[i]` for each name of the scope in `text`, which may hold other names as well.
+void expression_mark_names(const char *text, const Scope *scope, bool *mentioned);
+
+// In eV/K for physical units.
+double boltzmann_constant(Units units);
 
 #endif

@@ -9,4 +9,9 @@
 bool initial_draw(const Model *model, const Point *point, uint64_t key, uint8_t *species,
                   Error *error);
 
+// The sites that both fills cover. Give one fill twice for its own.
+int64_t initial_shared_sites(const Fill *first, const Fill *second, const Box *box);
+// The most background sites that the earlier fills can leave for fill `index`.
+int64_t initial_room(const Model *model, const Point *point, int index);
+
 #endif

@@ -4,13 +4,9 @@
 #define KMC_MODEL_MODEL_H
 
 #include "physics/base/arena.h"
+#include "physics/base/limits.h"
 #include "physics/lattice/lattice.h"
 #include "physics/rates/law_names.h"
-
-enum {
-    MAX_SPECIES = 255,      // a site is one byte, and one code stands for "outside the box"
-    MAX_PATTERN_SITES = 64, // so that a set of positions is one word
-};
 
 typedef struct {
     uint64_t bits[4];

@@ -1,0 +1,36 @@
+// The limits of a model, which docs/models.md lists. Past one, loading fails at once.
+#ifndef KMC_BASE_LIMITS_H
+#define KMC_BASE_LIMITS_H
+
+enum {
+    MAX_FILE_BYTES = 4 << 20,
+    MAX_NESTING = 8,           // of groups and lists
+    MAX_GROUP_SETTINGS = 4096, // libconfig's time is quadratic in this
+    MAX_NAME_BYTES = 100,
+    MAX_EXPRESSION_BYTES = 2000,
+
+    MAX_SPECIES = 255, // a site is one byte, and one code stands for "outside the box"
+    MAX_PROCESSES = 10000,
+    MAX_CLUSTERS = 10000,
+    MAX_GASES = 1000,
+    MAX_FILLS = 256,
+    MAX_BASIS_SITES = 10000,
+    MAX_BOX_EDGE = 1 << 30, // cells
+
+    MAX_PATTERN_SITES = 64, // so that a set of positions is one word
+    MAX_REACH = 100,        // cells from a pattern's first site, along each axis
+    MAX_SHELL = 100,
+    MAX_NEIGHBOUR_PAIRS = 1 << 22, // in one cell, out to the longest distance that is asked for
+    MAX_EXPANDED_SITES = 1 << 21,  // in all placements and their counts, before merging
+    MAX_NEIGHBOUR_COUNTS = 16,     // of one process
+    MAX_TABLE_LENGTH = 1 << 20,    // combinations of one process's neighbour counts
+
+    MAX_SWEEP_POINTS = 100000,
+    MAX_VALUES = 1 << 24, // rates, energies and parameters, over all sweep points
+    MAX_REPLICAS = 1 << 24,
+    MAX_ROWS = 10000000, // over all sweep points whose rows differ
+};
+
+#define MAX_BOX_SITES 0x1p48
+
+#endif

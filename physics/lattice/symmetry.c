@@ -1,0 +1,148 @@
+#include "physics/lattice/symmetry.h"
+
+#include <math.h>
+#include <spglib.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "physics/lattice/neighbours.h"
+
+enum { MAX_ROTATIONS = 48 };
+
+// A cell as spglib takes it.
+typedef struct {
+    double columns[3][3];
+    double (*positions)[3];
+    int *types;
+    int count;
+} Crystal;
+
+static Matrix transposed(double matrix[3][3]) {
+    Matrix result;
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 3; j++)
+            result.rows[i][j] = matrix[j][i];
+    return result;
+}
+
+// One site of each class of `classes`, or every site if that is NULL, in the cell `cell`.
+static Crystal make_crystal(const Lattice *lattice, Matrix cell, const int *classes, Arena *arena) {
+    Crystal crystal = {.positions =
+                           arena_allocate(arena, (size_t)lattice->site_count, sizeof(double[3])),
+                       .types = ARENA_NEW(arena, int, lattice->site_count)};
+    memcpy(crystal.columns, transposed(cell.rows).rows, sizeof crystal.columns);
+    Matrix given = lattice_padded_cell(lattice), inverse = matrix_inverse(&cell);
+    Matrix from_given = matrix_product(&given, &inverse);
+    bool *seen = ARENA_NEW(arena, bool, lattice->site_count);
+    for (int i = 0; i < lattice->site_count; i++) {
+        int class = classes ? classes[i] : i;
+        if (seen[class])
+            continue;
+        seen[class] = true;
+        vector_transform(lattice->sites[i].position, &from_given, crystal.positions[crystal.count]);
+        crystal.types[crystal.count++] = lattice->sites[i].type;
+    }
+    return crystal;
+}
+
+static SymmetryOperation in_given_cell(int rotation[3][3], const double translation[3],
+                                       const Matrix *to_given) {
+    Matrix acting_on_rows, from_given = matrix_inverse(to_given);
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 3; j++)
+            acting_on_rows.rows[i][j] = rotation[j][i];
+    Matrix half = matrix_product(&from_given, &acting_on_rows);
+    SymmetryOperation operation = {.rotation = matrix_product(&half, to_given)};
+    vector_transform(translation, to_given, operation.translation);
+    return operation;
+}
+
+// Operations that turn the padding of a 1D or 2D cell only repeat the others.
+static bool keeps_unused_axes(const SymmetryOperation *operation, int dimensions) {
+    for (int axis = dimensions; axis < 3; axis++)
+        if (fabs(operation->rotation.rows[axis][axis] - 1) > 1e-3)
+            return false;
+    return true;
+}
+
+// Combines the operation with each translation of the lattice that is not by whole cells.
+static void add_translates(const Lattice *lattice, const int *classes, SymmetryOperation operation,
+                           Arena *arena, Symmetry *symmetry) {
+    for (int site = 0; site < lattice->site_count; site++) {
+        if (classes[site] != classes[0])
+            continue;
+        SymmetryOperation moved = operation;
+        for (int i = 0; i < 3; i++)
+            moved.translation[i] +=
+                lattice->sites[site].position[i] - lattice->sites[0].position[i];
+        ARENA_APPEND(arena, symmetry->operations, symmetry->operation_count, moved);
+    }
+}
+
+// spglib leaves out rotations that do not suit the cell, so it is asked about the primitive one.
+static bool collect_operations(const Lattice *lattice, SpglibDataset *dataset, double tolerance,
+                               Arena *arena, Symmetry *symmetry) {
+    Matrix cell = transposed(dataset->primitive_lattice), given = lattice_padded_cell(lattice);
+    Matrix inverse = matrix_inverse(&given), to_given = matrix_product(&cell, &inverse);
+    Crystal primitive = make_crystal(lattice, cell, dataset->mapping_to_primitive, arena);
+    int rotations[MAX_ROTATIONS][3][3], kept = 0, unused[3][3];
+    double translations[MAX_ROTATIONS][3];
+    int count = spg_get_symmetry(rotations, translations, MAX_ROTATIONS, primitive.columns,
+                                 primitive.positions, primitive.types, primitive.count, tolerance);
+    for (int i = 0; i < count; i++) {
+        SymmetryOperation operation = in_given_cell(rotations[i], translations[i], &to_given);
+        if (!keeps_unused_axes(&operation, lattice->dimensions))
+            continue;
+        add_translates(lattice, dataset->mapping_to_primitive, operation, arena, symmetry);
+        memmove(rotations[kept++], rotations[i], sizeof *rotations);
+    }
+    if (lattice->dimensions == 3)
+        snprintf(symmetry->symbol, sizeof symmetry->symbol, "%s", dataset->international_symbol);
+    else if (kept && spg_get_pointgroup(symmetry->symbol, unused, rotations, kept))
+        symmetry->symbol[strcspn(symmetry->symbol, " ")] = '\0';
+    return kept > 0;
+}
+
+bool lattice_symmetry(const Lattice *lattice, Arena *arena, Symmetry *symmetry, Error *error) {
+    *symmetry = (Symmetry){0};
+    NeighbourList neighbours;
+    bool found = neighbour_list_init(&neighbours, lattice, NULL, error);
+    double tolerance = neighbours.tolerance;
+    neighbour_list_free(&neighbours);
+    if (!found)
+        return false;
+    Crystal crystal = make_crystal(lattice, lattice_padded_cell(lattice), NULL, arena);
+    SpglibDataset *dataset = spg_get_dataset(crystal.columns, crystal.positions, crystal.types,
+                                             crystal.count, tolerance);
+    found = dataset && collect_operations(lattice, dataset, tolerance, arena, symmetry);
+    if (dataset)
+        spg_free_dataset(dataset);
+    return found || fail_input(error, "spglib cannot find the symmetry of the lattice; give its "
+                                      "cell and positions to more digits");
+}
+
+SiteRef symmetry_image(const Lattice *lattice, const SymmetryOperation *operation, SiteRef site) {
+    Matrix cell = lattice_padded_cell(lattice);
+    double position[3], image[3], least = INFINITY;
+    for (int i = 0; i < 3; i++)
+        position[i] = site.cell[i] + lattice->sites[site.basis].position[i];
+    vector_transform(position, &operation->rotation, image);
+    SiteRef nearest = site;
+    for (int basis = 0; basis < lattice->site_count; basis++) {
+        if (lattice->sites[basis].type != lattice->sites[site.basis].type)
+            continue;
+        SiteRef candidate = {.basis = basis};
+        double miss[3] = {0}, separation[3];
+        for (int i = 0; i < lattice->dimensions; i++) {
+            double cells = image[i] + operation->translation[i] - lattice->sites[basis].position[i];
+            candidate.cell[i] = (int32_t)lround(cells);
+            miss[i] = cells - candidate.cell[i];
+        }
+        vector_transform(miss, &cell, separation);
+        if (vector_dot(separation, separation) < least) {
+            least = vector_dot(separation, separation);
+            nearest = candidate;
+        }
+    }
+    return nearest;
+}

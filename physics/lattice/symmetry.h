@@ -1,0 +1,25 @@
+// The operations that map the infinite lattice onto itself and keep site types, from spglib.
+#ifndef KMC_LATTICE_SYMMETRY_H
+#define KMC_LATTICE_SYMMETRY_H
+
+#include "physics/base/arena.h"
+#include "physics/lattice/geometry.h"
+
+// Maps the fractional row vector x to x * rotation + translation.
+typedef struct {
+    Matrix rotation;
+    double translation[3];
+} SymmetryOperation;
+
+typedef struct {
+    char symbol[12]; // the space group in 3D, such as "Fm-3m"; else the point group, such as "4mm"
+    SymmetryOperation *operations; // no two differ only by whole cells; the identity is first
+    int operation_count;
+} Symmetry;
+
+// Finds the same rotations whichever cell describes the lattice. The arena owns the operations.
+bool lattice_symmetry(const Lattice *lattice, Arena *arena, Symmetry *symmetry, Error *error);
+
+SiteRef symmetry_image(const Lattice *lattice, const SymmetryOperation *operation, SiteRef site);
+
+#endif
