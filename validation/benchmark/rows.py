@@ -1,0 +1,60 @@
+"""The benchmark's workloads and rows. A new measurement is one more line of ROWS."""
+
+import os
+from dataclasses import dataclass
+from typing import Literal
+
+CORES = len(os.sched_getaffinity(0))
+
+
+@dataclass(frozen=True)
+class Workload:
+    """One model, as each program knows it."""
+
+    name: str
+    config: str  # in configs/
+    overrides: tuple[str, ...] = ()  # for --set
+    kmcos_model: str | None = None  # in the folder given by --kmcos-models
+    spparks_input: str | None = None  # in spparks/
+
+
+@dataclass(frozen=True)
+class Row:
+    workload: Workload
+    edge: int  # cells along each side of the square
+    replicas: int
+    time: float  # simulated, in the model's unit
+    device: Literal["cpu", "gpu"]
+    target: str = ""  # events/s, or with an "x" the ratio to the peer
+    threads: int = 1  # on the CPU; with more than one, the peer is kmc on one thread
+
+    @property
+    def name(self) -> str:
+        replicas = f" x {self.replicas}" if self.replicas > 1 else ""
+        threads = f", {self.threads} threads" if self.threads > 1 else ""
+        return f"{self.workload.name} {self.edge}^2{replicas}{threads}"
+
+
+CO = Workload("co", "co.cfg", kmcos_model="co")
+RUO2_A = Workload("ruo2 A", "ruo2.cfg", ("parameters.p_CO=1",), kmcos_model="ruo2_A")
+RUO2_B = Workload("ruo2 B", "ruo2.cfg", ("parameters.p_CO=5",), kmcos_model="ruo2_B")
+ISING = Workload("ising", "ising.cfg", spparks_input="ising.in")
+GAS = Workload("gas", "lattice_gas.cfg", spparks_input="lattice_gas.in")
+
+# Oxygen covers a small co lattice for good in the end, so its times are short enough to be rarely
+# absorbed.
+ROWS = (
+    Row(CO, 32, 32768, 400, "gpu", "5e9"),
+    Row(CO, 32, 1024, 1000, "gpu", "1.5e9"),
+    Row(RUO2_B, 20, 4096, 2e-4, "gpu", "2e9"),
+    Row(ISING, 32, 4096, 2000, "gpu"),
+    Row(GAS, 32, 4096, 1500, "gpu"),
+    Row(CO, 32, 64, 400, "cpu", "2x"),
+    Row(CO, 128, 1, 1200, "cpu", "2x"),
+    Row(CO, 1024, 1, 4, "cpu", "5x"),
+    Row(RUO2_A, 20, 1, 0.6, "cpu", "2x"),
+    Row(ISING, 128, 1, 1600, "cpu", "2x"),
+    Row(ISING, 2048, 1, 10, "cpu", "10x"),
+    Row(GAS, 1024, 1, 10, "cpu", "5x"),
+    Row(CO, 32, 64 * CORES, 400, "cpu", f"{0.9 * CORES:.1f}x", threads=CORES),
+)

@@ -1,0 +1,67 @@
+"""What kmc and its peers share: running a program, and adding up runs to a long enough time."""
+
+import re
+import subprocess
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+LEAST_SECONDS = 1.0
+MOST_RUNS = 1000
+
+
+class BenchmarkError(Exception):
+    """A program failed, or did not print its speed."""
+
+
+@dataclass(frozen=True)
+class Timing:
+    events: int
+    seconds: float  # executing and sampling events, without set-up
+
+
+AnyTiming = TypeVar("AnyTiming", bound=Timing)
+
+
+def execute(command: Sequence[str | Path], folder: Path) -> str:
+    """Returns all that the command printed, on either stream."""
+    try:
+        result = subprocess.run(
+            command,
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            check=False,
+        )
+    except OSError as error:
+        raise BenchmarkError(f"cannot run {command[0]}: {error}") from error
+    if result.returncode != 0:
+        raise BenchmarkError(
+            f"{command[0]} ended with status {result.returncode}:\n{result.stdout[-2000:]}"
+        )
+    return result.stdout
+
+
+def find_all(pattern: str, output: str) -> list[re.Match[str]]:
+    """Returns at least one match."""
+    matches = list(re.finditer(pattern, output, re.MULTILINE))
+    if not matches:
+        raise BenchmarkError(f"no line matches '{pattern}' in:\n{output[-2000:]}")
+    return matches
+
+
+def repeat(run_seed: Callable[[int], AnyTiming]) -> list[AnyTiming]:
+    """Runs seeds 1, 2, ... until their events have taken LEAST_SECONDS in all."""
+    runs: list[AnyTiming] = []
+    while sum(run.seconds for run in runs) < LEAST_SECONDS:
+        if len(runs) == MOST_RUNS:
+            raise BenchmarkError(f"{MOST_RUNS} runs are too short to time; give the row more work")
+        runs.append(run_seed(len(runs) + 1))
+    return runs
+
+
+def events_per_second(runs: Sequence[Timing]) -> float:
+    return sum(run.events for run in runs) / sum(run.seconds for run in runs)
