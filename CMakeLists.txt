@@ -19,7 +19,9 @@ find_package(HDF5 1.10.7 REQUIRED COMPONENTS C HL)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBCONFIG REQUIRED IMPORTED_TARGET libconfig)
 pkg_check_modules(MUPARSER REQUIRED IMPORTED_TARGET muparser)
-pkg_check_modules(SPGLIB REQUIRED IMPORTED_TARGET spglib)
+# Not every package of spglib has a pkg-config or CMake file.
+find_path(SPGLIB_INCLUDE_DIR spglib.h PATH_SUFFIXES spglib REQUIRED)
+find_library(SPGLIB_LIBRARY symspg REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
 include_directories(${PROJECT_SOURCE_DIR})
@@ -38,9 +40,10 @@ add_compile_options("$<$<COMPILE_LANGUAGE:C>:${c_flags}>")
 
 file(GLOB_RECURSE physics_sources CONFIGURE_DEPENDS physics/*.c)
 add_library(kmc_physics STATIC ${physics_sources})
-target_include_directories(kmc_physics SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})
+target_include_directories(kmc_physics SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR}
+                                              PRIVATE ${SPGLIB_INCLUDE_DIR})
 target_link_libraries(kmc_physics PUBLIC OpenMP::OpenMP_C m
-                                  PRIVATE PkgConfig::MUPARSER PkgConfig::SPGLIB)
+                                  PRIVATE PkgConfig::MUPARSER ${SPGLIB_LIBRARY})
 
 file(GLOB_RECURSE io_sources CONFIGURE_DEPENDS io/*.c)
 add_library(kmc_io STATIC ${io_sources})

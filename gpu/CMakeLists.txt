@@ -1,5 +1,9 @@
 if(NOT KMC_CUDA STREQUAL "OFF")
   include(CheckLanguage)
+  # Look again after a miss, as the toolkit may have been installed since.
+  if(NOT CMAKE_CUDA_COMPILER)
+    unset(CMAKE_CUDA_COMPILER CACHE)
+  endif()
   # The toolkit's installer does not put nvcc on the PATH.
   find_program(nvcc nvcc PATHS /usr/local/cuda/bin)
   if(nvcc AND NOT DEFINED CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
@@ -19,12 +23,13 @@ if(KMC_CUDA STREQUAL "OFF" OR NOT CMAKE_CUDA_COMPILER)
 endif()
 
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  # Machine code for Turing, Ampere and Ada; and for Hopper with PTX, which later cards compile.
-  set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
+  # Machine code for Turing, Ampere and Ada, and PTX, which later cards compile.
+  set(CMAKE_CUDA_ARCHITECTURES 75-real 80)
+  set(default_architectures ON)
 endif()
 enable_language(CUDA)
-if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 11.8 AND CMAKE_CUDA_ARCHITECTURES MATCHES "90")
-  set(CMAKE_CUDA_ARCHITECTURES 75-real 80)
+if(default_architectures AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 11.8)
+  set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90) # these toolkits know Hopper too
 endif()
 find_package(CUDAToolkit REQUIRED)
 

@@ -35,7 +35,7 @@ def command_line(program: Path, row: Row, seed: int) -> list[str | Path]:
         f"run.replicas={row.replicas}",
         f"run.time={row.time}",
         f"run.seed={seed}",
-        f"output={{interval={row.time / SAMPLES};average_from={row.time / 2};}}",
+        f"output.interval={row.time / SAMPLES}",
         *row.workload.overrides,
     ):
         command += ["--set", override]
