@@ -1,20 +1,73 @@
 // The answer of a run: the time series and the averages, as means and errors over the replicas.
+// NAN stands for a number that is not known.
 #ifndef KMC_MEASURE_RESULTS_H
 #define KMC_MEASURE_RESULTS_H
 
 #include "physics/state/ensemble.h"
 
+// Files store these numbers.
+typedef enum {
+    STATUS_CONVERGED,
+    STATUS_DRIFTING,
+    STATUS_ABSORBED,
+    STATUS_UNFINISHED,
+    STATUS_COUNT
+} PointStatus;
+
+extern const char *const status_names[STATUS_COUNT];
+
+typedef struct {
+    const char *name;
+    const char *units;
+    bool is_headline;     // part of the answer that a run prints
+    double *mean, *error; // table: [point][row_capacity]; summary: [point]
+    // Only results_compute gives these two.
+    int quantity;     // index for a Meter
+    double *replicas; // summary: [point][replica]
+} Column;
+
+typedef struct {
+    Column *columns;
+    int count;
+} ColumnList;
+
 typedef struct {
     Arena arena; // owns everything below
+    int point_count;
+    int replicas; // of each point
+    const char **swept_names;
+    double *swept_values; // [swept_count][point]
+    int swept_count;
+    const char *time_units;
+
+    ColumnList table;
+    int64_t row_capacity; // the most rows that a point has once it is finished
+    bool shares_times;    // all points have the same rows
+    double *times;        // [point][row_capacity], or just [row_capacity] if they are shared
+    int64_t *row_counts;  // [point] rows that all of the point's replicas have reached
+
+    ColumnList summary;
+    uint8_t *statuses;                 // [point] a PointStatus
+    double *absorbed;                  // [point] share of the replicas
+    double *average_from, *average_to; // [point]
+    uint8_t *start_is_chosen;          // [point] 1 if the model states no average_from
 } Results;
 
-// Refuses an `observe` entry that names no quantity. Costs nothing that grows with the run.
+// Refuses an `observe` entry that names no quantity, and two columns of one name. Costs nothing
+// that grows with the run.
 bool results_check_model(const Model *model, Error *error);
 // Bytes that computing and writing the results need beside the ensemble.
 double results_bytes(const Model *model);
 
-// The caller frees the results, also after a failure.
+// Uses up to omp_get_max_threads() threads. The caller frees the results, also after a failure.
 bool results_compute(const Ensemble *ensemble, Results *results, Error *error);
 void results_free(Results *results);
+
+// Given the counts and the lists of columns, allocates every array of numbers but Column.replicas.
+void results_allocate(Results *results);
+
+static inline const double *results_times(const Results *results, int point) {
+    return results->times + (results->shares_times ? 0 : point * results->row_capacity);
+}
 
 #endif

@@ -1,0 +1,250 @@
+// What a person reads at the end of a run.
+#include "io/text_output.h"
+
+enum {
+    LINE_WIDTH = 120,
+    MOST_POINTS = 40, // a longer sweep shows this many, evenly spread
+    MOST_LINES = 30,  // of quantities, for a single point
+    LEAST_COLUMNS = 3 // of quantities in a sweep, however wide they are
+};
+
+// The quantities that are shown, in the order of the summary.
+typedef struct {
+    const Column **columns;
+    int count;
+} Selection;
+
+// One column of the table of a sweep: its heading, then a cell for each point shown.
+typedef struct {
+    const char *cells[MOST_POINTS + 1];
+    int width;
+} TextColumn;
+
+static int decimal_exponent(double value) {
+    return (int)floor(log10(fabs(value)));
+}
+
+// The error has two digits, and the value ends at the same place.
+static const char *with_error(Arena *arena, double value, double error) {
+    if (isnan(value))
+        return "-";
+    if (!isfinite(error) || error <= 1e-12 * fabs(value) || error < 1e-300)
+        return arena_format(arena, "%.6g", value);
+    int exponent = decimal_exponent(fmax(fabs(value), error));
+    int last_place = decimal_exponent(error) - 1;
+    if (exponent >= -3 && exponent <= 5 && last_place <= 0)
+        return arena_format(arena, "%.*f +- %.*f", -last_place, value, -last_place, error);
+    double scale = pow(10, exponent);
+    int decimals = exponent - last_place;
+    return arena_format(arena, "(%.*f +- %.*f)e%d", decimals, value / scale, decimals,
+                        error / scale, exponent);
+}
+
+static double largest_mean(const Results *results, const Column *column) {
+    double largest = 0;
+    for (int point = 0; point < results->point_count; point++)
+        largest = fmax(largest, fabs(column->mean[point]));
+    return largest;
+}
+
+// Such as "coverage." or "tof."; nothing for the energy and the observables.
+static size_t kind_length(const Column *column) {
+    const char *dot = strchr(column->name, '.');
+    return dot ? (size_t)(dot - column->name) + 1 : 0;
+}
+
+// Drops the smallest quantity of the kind that has the most, so that every kind keeps its largest.
+static void drop_one(const Results *results, Selection *selection) {
+    const Column **columns = selection->columns;
+    int crowded_start = 0, crowded_length = 0;
+    for (int start = 0, end = 0; start < selection->count; start = end) {
+        size_t length = kind_length(columns[start]);
+        for (end = start + 1; length > 0 && end < selection->count; end++)
+            if (strncmp(columns[start]->name, columns[end]->name, length) != 0)
+                break;
+        if (end - start > crowded_length) {
+            crowded_start = start;
+            crowded_length = end - start;
+        }
+    }
+    int dropped = crowded_start;
+    double smallest = INFINITY;
+    for (int i = crowded_start; i < crowded_start + crowded_length; i++) {
+        double size = largest_mean(results, columns[i]);
+        if (size <= smallest) {
+            smallest = size;
+            dropped = i;
+        }
+    }
+    selection->count--;
+    for (int i = dropped; i < selection->count; i++)
+        columns[i] = columns[i + 1];
+}
+
+static const char *time_suffix(const Results *results) {
+    return strcmp(results->time_units, "s") == 0 ? " s" : "";
+}
+
+static bool all_equal(const double *values, int count) {
+    for (int i = 0; i < count; i++)
+        if (values[i] != values[0])
+            return false;
+    return true;
+}
+
+static bool shares_window(const Results *results) {
+    return all_equal(results->average_from, results->point_count) &&
+           all_equal(results->average_to, results->point_count);
+}
+
+static void print_heading(FILE *stream, const Results *results) {
+    fprintf(stream, "Averages over %d replica%s", results->replicas,
+            results->replicas == 1 ? "" : "s");
+    if (shares_window(results))
+        fprintf(stream, " from time %g to %g%s", results->average_from[0], results->average_to[0],
+                time_suffix(results));
+    fprintf(stream, ", with standard errors%s:\n",
+            results->start_is_chosen[0] ? " (average_from was chosen automatically)" : "");
+}
+
+static void print_single_point(FILE *stream, const Results *results, Selection *selection,
+                               Arena *arena) {
+    while (selection->count > MOST_LINES)
+        drop_one(results, selection);
+    int width = (int)strlen("status");
+    for (int i = 0; i < selection->count; i++)
+        width = (int)fmax(width, (double)strlen(selection->columns[i]->name));
+    for (int i = 0; i < results->swept_count; i++)
+        fprintf(stream, "  %-*s  %g\n", width, results->swept_names[i], results->swept_values[i]);
+    for (int i = 0; i < selection->count; i++) {
+        const Column *column = selection->columns[i];
+        bool has_units = strcmp(column->units, "1") != 0 && strcmp(column->units, "unknown") != 0;
+        fprintf(stream, "  %-*s  %s%s%s\n", width, column->name,
+                with_error(arena, column->mean[0], column->error[0]), has_units ? " " : "",
+                has_units ? column->units : "");
+    }
+    fprintf(stream, "  %-*s  %s\n", width, "status", status_names[results->statuses[0]]);
+}
+
+static int shown_count(const Results *results) {
+    return results->point_count < MOST_POINTS ? results->point_count : MOST_POINTS;
+}
+
+static int shown_point(const Results *results, int line) {
+    return (int)((int64_t)line * (results->point_count - 1) / (shown_count(results) - 1));
+}
+
+static void set_cell(TextColumn *column, int cell, const char *text) {
+    column->cells[cell] = text;
+    if ((int)strlen(text) > column->width)
+        column->width = (int)strlen(text);
+}
+
+// `errors` may be NULL.
+static TextColumn number_column(const Results *results, const char *heading, const double *values,
+                                const double *errors, Arena *arena) {
+    TextColumn column = {0};
+    set_cell(&column, 0, heading);
+    for (int line = 0; line < shown_count(results); line++) {
+        int point = shown_point(results, line);
+        set_cell(&column, line + 1, with_error(arena, values[point], errors ? errors[point] : NAN));
+    }
+    return column;
+}
+
+// Fills all but the status, which comes last and is never padded. Returns how many there are.
+static int lay_out_sweep(const Results *results, const Selection *selection, TextColumn *columns,
+                         Arena *arena) {
+    int count = 0;
+    for (int64_t i = 0; i < results->swept_count; i++)
+        columns[count++] =
+            number_column(results, results->swept_names[i],
+                          results->swept_values + i * results->point_count, NULL, arena);
+    for (int i = 0; i < selection->count; i++) {
+        const Column *column = selection->columns[i];
+        columns[count++] = number_column(results, column->name, column->mean, column->error, arena);
+    }
+    if (!shares_window(results))
+        columns[count++] = number_column(results, "from", results->average_from, NULL, arena);
+    if (!all_equal(results->average_to, results->point_count) ||
+        (!shares_window(results) && results->statuses[0] == STATUS_UNFINISHED))
+        columns[count++] = number_column(results, "to", results->average_to, NULL, arena);
+    return count;
+}
+
+static void print_sweep(FILE *stream, const Results *results, Selection *selection, Arena *arena) {
+    while (selection->count > MOST_LINES)
+        drop_one(results, selection);
+    TextColumn *columns = ARENA_NEW(arena, TextColumn, results->swept_count + MOST_LINES + 2);
+    int count;
+    for (;; drop_one(results, selection)) {
+        count = lay_out_sweep(results, selection, columns, arena);
+        int width = (int)strlen("  unfinished");
+        for (int i = 0; i < count; i++)
+            width += 2 + columns[i].width;
+        if (width <= LINE_WIDTH || selection->count <= LEAST_COLUMNS)
+            break;
+    }
+    for (int cell = 0; cell <= shown_count(results); cell++) {
+        for (int i = 0; i < count; i++)
+            fprintf(stream, "  %-*s", columns[i].width, columns[i].cells[cell]);
+        fprintf(stream, "  %s\n",
+                cell ? status_names[results->statuses[shown_point(results, cell - 1)]] : "status");
+    }
+}
+
+// Starts a sentence about `count` of the points, unless there are none.
+static bool start_remark(FILE *stream, const Results *results, int count) {
+    if (count > 0 && results->point_count == 1)
+        fputs("The run is ", stream);
+    else if (count > 0)
+        fprintf(stream, "%d of %d points %s ", count, results->point_count,
+                count == 1 ? "is" : "are");
+    return count > 0;
+}
+
+static void print_remarks(FILE *stream, const Results *results) {
+    static const char *const remarks[STATUS_COUNT] = {
+        [STATUS_DRIFTING] = "drifting: the system still changes within the averaging window, so "
+                            "these averages are\nno steady state. For one, raise run.time and "
+                            "average later.",
+        [STATUS_ABSORBED] = "absorbed: nothing more can happen in any replica. The last state "
+                            "counts for the rest\nof the averaging window.",
+        [STATUS_UNFINISHED] = "unfinished: the averages cover only the time that all replicas "
+                              "have reached.",
+    };
+    int counts[STATUS_COUNT] = {0}, partly_absorbed = 0;
+    for (int point = 0; point < results->point_count; point++) {
+        counts[results->statuses[point]]++;
+        partly_absorbed += results->absorbed[point] > 0 && results->absorbed[point] < 1;
+    }
+    for (int status = 0; status < STATUS_COUNT; status++)
+        if (remarks[status] && start_remark(stream, results, counts[status]))
+            fprintf(stream, "%s\n", remarks[status]);
+    if (start_remark(stream, results, partly_absorbed))
+        fputs("partly absorbed: nothing more can happen in some replicas, which count in the "
+              "averages.\n",
+              stream);
+}
+
+void print_answer(FILE *stream, const Results *results) {
+    Arena arena = {0};
+    Selection selection = {.columns = ARENA_NEW(&arena, const Column *, results->summary.count)};
+    for (int i = 0; i < results->summary.count; i++)
+        if (results->summary.columns[i].is_headline)
+            selection.columns[selection.count++] = &results->summary.columns[i];
+    int headlines = selection.count;
+
+    print_heading(stream, results);
+    if (results->point_count == 1)
+        print_single_point(stream, results, &selection, &arena);
+    else
+        print_sweep(stream, results, &selection, &arena);
+    if (shown_count(results) < results->point_count)
+        fprintf(stream, "These are %d of %d points; `kmc summary` prints them all.\n",
+                shown_count(results), results->point_count);
+    if (selection.count < headlines)
+        fputs("Smaller quantities are left out; `kmc summary` prints them all.\n", stream);
+    print_remarks(stream, results);
+    arena_free(&arena);
+}

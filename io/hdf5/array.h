@@ -1,0 +1,45 @@
+// Datasets of fixed-size items, stored in chunks that each have a checksum.
+#ifndef KMC_HDF5_ARRAY_H
+#define KMC_HDF5_ARRAY_H
+
+#include "io/hdf5/file.h"
+
+enum { MAX_RANK = 6 };
+
+typedef struct {
+    const char *name;
+    hid_t type; // in memory and in the file
+    int rank;
+    hsize_t shape[MAX_RANK];
+    hsize_t pitch;    // of rank 2: items from one row to the next in memory; 0 if they touch
+    const void *fill; // the item in parts that are never written; NULL for zeros
+} Array;
+
+// Part of an array. In memory it has no gaps.
+typedef struct {
+    hsize_t start[MAX_RANK], count[MAX_RANK];
+} Block;
+
+// The first chunk: as many whole trailing axes as fit in about a megabyte.
+Block array_chunk(const Array *array);
+
+// The caller releases the dataset.
+hid_t array_create(File *file, const Array *array);
+void array_write_block(File *file, hid_t dataset, const Array *array, const Block *block,
+                       const void *data);
+
+// These move a whole array, and add it to the file's digest. Reading checks the shape.
+void array_store(File *file, hid_t dataset, const Array *array, const void *data);
+void array_write(File *file, const Array *array, const void *data);
+void array_read(File *file, const Array *array, void *data);
+// The rank and shape of a stored array, which is no larger than its file. Zeros after a failure.
+Array array_describe(File *file, const char *name);
+
+// Lists of strings, padded to one length: HDF5 has no checksum for strings of variable length.
+void texts_write(File *file, const char *name, const char *const *texts, int count);
+// The arena owns the list. It is empty after a failure.
+const char **texts_read(File *file, const char *name, Arena *arena, int *count);
+// A list of one. "" after a failure.
+const char *text_read(File *file, const char *name, Arena *arena);
+
+#endif

@@ -1,0 +1,212 @@
+// Each tally is tested, since every quantity is a function of the tallies. A test gives the chance
+// that a steady state would show so large a change.
+#include "physics/measure/drift.h"
+
+#include "physics/measure/moments.h"
+
+enum {
+    BATCHES = 12,
+    LEAST_BATCHES = 6, // that the scatter in time can be judged from
+    MANY_REPLICAS = 8, // from here on, the scatter between replicas is known well enough alone
+    CONTRASTS = 2,
+};
+
+// Chances, for all tallies together. Calling a point drifting takes strong evidence, while a
+// slight doubt is enough to leave out more of the warm-up.
+static const double DRIFT_CHANCE = 0.002;
+static const double WARM_UP_CHANCE = 0.05;
+// A few replicas overrule a trend in time if their changes disagree this much.
+static const double DISAGREEMENT_CHANCE = 0.2;
+// A contrast compares these shares of the window, at its two ends.
+static const double CONTRAST_SHARES[CONTRASTS] = {0.5, 0.125};
+
+// What the replicas say about one tally.
+typedef struct {
+    bool is_level;
+    Moments changes[CONTRASTS]; // late minus early
+    double batches[BATCHES];    // mean over the replicas; kept only if they are few
+    Moments overall;
+} Evidence;
+
+// The early part ends at one mark, and the late part starts at another.
+typedef struct {
+    int early_end, late_start;
+} Contrast;
+
+static Contrast contrast_of(Window window, double share) {
+    int early_end = window_nearest(window, window.times[0] + share * window_duration(window));
+    early_end = early_end > 0 ? early_end : 1;
+    // Parts of equal length make the change symmetric about zero, also for rare events.
+    double length = window.times[early_end] - window.times[0];
+    int late_start = window_nearest(window, window_end(window) - length);
+    late_start = late_start < window.count - 1 ? late_start : window.count - 2;
+    return (Contrast){early_end, late_start > early_end ? late_start : early_end};
+}
+
+// Both tails of Student's t, by Wallace's approximation.
+static double student_chance(double t_squared, double freedom) {
+    double z = (8 * freedom + 1) / (8 * freedom + 3) * sqrt(freedom * log1p(t_squared / freedom));
+    return erfc(z / sqrt(2));
+}
+
+static double tally_value(const Evidence *evidence, int tally, const Mark *from, const Mark *to) {
+    Span span = {from, to};
+    return evidence->is_level ? span_level(span, tally)
+                              : span_events(span, tally) / span_duration(span);
+}
+
+static void gather(Window window, const Contrast *contrasts, Evidence *all) {
+    TallyLayout layout = window.ensemble->ledger.layout;
+    int replicas = window.ensemble->model->replicas;
+    for (int replica = 0; replica < replicas; replica++) {
+        Arena scratch = {0};
+        const Mark *first = window_marks(window, replica, &scratch);
+        const Mark *last = first + window.count - 1;
+        for (int tally = 0; tally < layout.count; tally++) {
+            Evidence *evidence = &all[tally];
+            evidence->is_level = tally < layout.level_count;
+            moments_add(&evidence->overall, tally_value(evidence, tally, first, last));
+            for (int i = 0; i < CONTRASTS; i++)
+                moments_add(
+                    &evidence->changes[i],
+                    tally_value(evidence, tally, first + contrasts[i].late_start, last) -
+                        tally_value(evidence, tally, first, first + contrasts[i].early_end));
+            for (int i = 0; replicas < MANY_REPLICAS && i < window.count - 1; i++)
+                evidence->batches[i] +=
+                    tally_value(evidence, tally, first + i, first + i + 1) / replicas;
+        }
+        arena_free(&scratch);
+    }
+}
+
+// Replicas are independent, so this holds however long the system remembers its past.
+static double chance_between_replicas(Window window, const Contrast *contrasts,
+                                      const Evidence *evidence) {
+    double mean = moments_mean(&evidence->overall), chance = 1;
+    for (int i = 0; i < CONTRASTS; i++) {
+        const Moments *changes = &evidence->changes[i];
+        // A few whole counts can agree by luck, so events scatter at least as Poisson's do.
+        double early = window.times[contrasts[i].early_end] - window.times[0];
+        double least_variance = evidence->is_level ? 1e-20 * mean * mean : 2 * mean / early;
+        double variance = fmax(moments_variance(changes), least_variance) / changes->count;
+        double change = moments_mean(changes);
+        if (variance > 0)
+            chance = fmin(
+                chance, CONTRASTS * student_chance(change * change / variance, changes->count - 1));
+    }
+    return chance;
+}
+
+static double weighted_product(const double *weights, const double *a, const double *b, int count) {
+    double sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += weights[i] * a[i] * b[i];
+    return sum;
+}
+
+// Takes the best multiple of `shape` out of `values`, and returns the squares that it explains.
+static double remove_shape(const double *weights, const double *shape, double *values, int count) {
+    double norm = weighted_product(weights, shape, shape, count);
+    double amount = weighted_product(weights, shape, values, count) / norm;
+    for (int i = 0; i < count; i++)
+        values[i] -= amount * shape[i];
+    return amount * amount * norm;
+}
+
+// An F test of a slope with a fast decay on top against the scatter that they leave. It takes the
+// batches to be independent.
+static double chance_in_time(Window window, const Evidence *evidence) {
+    int count = window.count - 1;
+    double weights[BATCHES], values[BATCHES], constant[BATCHES], slope[BATCHES], decay[BATCHES];
+    double duration = window_duration(window);
+    for (int i = 0; i < count; i++) {
+        double start = (window.times[i] - window.times[0]) / duration;
+        weights[i] = (window.times[i + 1] - window.times[i]) / duration;
+        values[i] = evidence->batches[i];
+        constant[i] = 1;
+        slope[i] = start + weights[i] / 2;
+        decay[i] = (exp(-6 * start) - exp(-6 * (start + weights[i]))) / weights[i];
+    }
+    remove_shape(weights, constant, values, count);
+    remove_shape(weights, constant, slope, count);
+    remove_shape(weights, constant, decay, count);
+    remove_shape(weights, slope, decay, count);
+
+    // One rare visitor is no trend: a batch scatters by at least one site, or as Poisson's counts.
+    double least_variance =
+        (evidence->is_level ? 1.0 / count : moments_mean(&evidence->overall) / duration) /
+        evidence->overall.count;
+    double total = weighted_product(weights, values, values, count);
+    if (total == 0)
+        return 1;
+
+    // A warm-up that is over within the first batch fits neither shape.
+    double in_first = weights[0] * values[0] * values[0] / (1 - weights[0]);
+    double first_chance = student_chance(
+        in_first / fmax((total - in_first) / (count - 2), least_variance), count - 2);
+
+    double explained = remove_shape(weights, slope, values, count);
+    explained += remove_shape(weights, decay, values, count);
+    double scatter = fmax(total - explained, (count - 3) * least_variance);
+    double trend_chance = pow(1 + explained / scatter, -0.5 * (count - 3));
+    return 2 * fmin(first_chance, trend_chance);
+}
+
+static bool drifts(Window whole, double chance) {
+    if (window_last_absorption(whole) > whole.times[0])
+        return true;
+    double times[BATCHES + 1];
+    Window window = window_in_batches(whole, BATCHES, times);
+    if (window.count < 3)
+        return false;
+    Contrast contrasts[CONTRASTS];
+    for (int i = 0; i < CONTRASTS; i++)
+        contrasts[i] = contrast_of(window, CONTRAST_SHARES[i]);
+
+    Arena arena = {0};
+    int tallies = window.ensemble->ledger.layout.count;
+    int replicas = window.ensemble->model->replicas;
+    Evidence *evidence = ARENA_NEW(&arena, Evidence, tallies);
+    gather(window, contrasts, evidence);
+    bool use_time = replicas < MANY_REPLICAS && window.count > LEAST_BATCHES;
+    bool found = false;
+    for (int tally = 0; tally < tallies && !found; tally++) {
+        double between =
+            replicas > 1 ? chance_between_replicas(window, contrasts, &evidence[tally]) : 1;
+        bool agree = replicas == 1 || between < DISAGREEMENT_CHANCE;
+        found = between < chance / tallies ||
+                (use_time && agree && chance_in_time(window, &evidence[tally]) < chance / tallies);
+    }
+    arena_free(&arena);
+    return found;
+}
+
+bool drift_found(Window window) {
+    return drifts(window, DRIFT_CHANCE);
+}
+
+// The part from the mark nearest to `time`, which is neither the first nor the last one.
+static Window inner_part(Window run, double time) {
+    Window inner = run;
+    inner.times++;
+    inner.count -= 2;
+    return window_from(run, inner.times[window_nearest(inner, time)]);
+}
+
+Window window_after_warm_up(Window run, bool all_absorbed) {
+    if (run.count < 3)
+        return window_from(run, INFINITY);
+    double end = window_end(run);
+    double absorption = window_last_absorption(run);
+    Window half = inner_part(run, end / 2);
+    if (all_absorbed && absorption > half.times[0])
+        return window_from(run, fmin(absorption, run.times[run.count - 2]));
+    // What a test can no longer see of a warm-up at one time is negligible at twice that time.
+    static const double shares[] = {0.125, 0.1875};
+    for (size_t i = 0; i < sizeof shares / sizeof *shares; i++) {
+        Window tested = inner_part(run, shares[i] * end);
+        if (2 * tested.times[0] < half.times[0] && !drifts(tested, WARM_UP_CHANCE))
+            return window_from(run, 2 * tested.times[0]);
+    }
+    return half;
+}

@@ -1,0 +1,14 @@
+// Tells a steady state from one that is still changing, and where to start averaging.
+#ifndef KMC_MEASURE_DRIFT_H
+#define KMC_MEASURE_DRIFT_H
+
+#include "physics/measure/window.h"
+
+// True if a level or an event rate changes over the window by more than chance allows, or if a
+// replica is absorbed inside it.
+bool drift_found(Window window);
+
+// The later part of a run, clear of the warm-up where the run is long enough for that.
+Window window_after_warm_up(Window run, bool all_absorbed);
+
+#endif

@@ -1,0 +1,22 @@
+// Evaluates any quantity of a model, observables included, on any of the OpenMP threads.
+#ifndef KMC_MEASURE_METER_H
+#define KMC_MEASURE_METER_H
+
+#include "physics/measure/quantities.h"
+
+typedef struct {
+    Arena arena;
+    const Model *model;
+    QuantityList quantities; // the measured ones, then the observables
+    int threads;             // the most that may call meter_value at once
+    struct Workspace *workspaces;
+} Meter;
+
+// `work` is about how many values will be asked for; little work gets one thread. The caller
+// closes the meter, also after a failure.
+bool meter_open(Meter *meter, const Model *model, double work, Error *error);
+void meter_close(Meter *meter);
+
+double meter_value(const Meter *meter, int quantity, const Reading *reading);
+
+#endif

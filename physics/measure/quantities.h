@@ -1,0 +1,44 @@
+// The quantities that a model measures, and how each follows from the tallies.
+#ifndef KMC_MEASURE_QUANTITIES_H
+#define KMC_MEASURE_QUANTITIES_H
+
+#include "physics/measure/span.h"
+
+typedef enum { IN_TABLE = 1, IN_SUMMARY = 2, IN_BOTH = IN_TABLE | IN_SUMMARY } Outputs;
+
+// What a quantity is worked out from.
+typedef struct {
+    const Model *model;
+    const Point *point;
+    Span span; // an instant for the table, two marks for the summary
+} Reading;
+
+typedef struct Quantity Quantity;
+struct Quantity {
+    const char *name;
+    const char *units;
+    Outputs outputs;
+    bool is_headline; // part of the answer that a run prints
+    // NULL for an observable, which a Meter evaluates.
+    double (*value)(const Quantity *quantity, const Reading *reading);
+    TallyRange tallies;
+    int subject;        // the gas or observable, if there is one
+    int sites_per_cell; // that a coverage is a fraction of
+    int *inputs;        // of an observable: the quantities that it uses
+    int input_count;
+};
+
+typedef struct {
+    Quantity *items;
+    int count;
+} QuantityList;
+
+// All but the observables, in the order of the columns. The arena owns the list.
+QuantityList quantities_measured(const Model *model, Arena *arena);
+
+// As UDUNITS writes them.
+static inline const char *units_of(const Model *model, const char *physical) {
+    return model->units == UNITS_PHYSICAL ? physical : "1";
+}
+
+#endif

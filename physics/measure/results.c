@@ -1,0 +1,140 @@
+#include "physics/measure/results.h"
+
+#include "physics/measure/series.h"
+#include "physics/measure/summary.h"
+
+const char *const status_names[STATUS_COUNT] = {
+    [STATUS_CONVERGED] = "converged",
+    [STATUS_DRIFTING] = "drifting",
+    [STATUS_ABSORBED] = "absorbed",
+    [STATUS_UNFINISHED] = "unfinished",
+};
+
+static int64_t most_rows(const Model *model) {
+    int64_t most = 0;
+    for (int point = 0; point < model->point_count; point++)
+        if (model->points[point].row_count > most)
+            most = model->points[point].row_count;
+    return most;
+}
+
+static bool points_share_times(const Model *model) {
+    const Point *first = model->points;
+    for (const Point *point = first + 1; point < first + model->point_count; point++) {
+        if (point->row_count != first->row_count)
+            return false;
+        for (int64_t row = 0; point->row_times != first->row_times && row < first->row_count; row++)
+            if (point->row_times[row] != first->row_times[row])
+                return false;
+    }
+    return true;
+}
+
+double results_bytes(const Model *model) {
+    static const double BUFFER_BYTES = 16e6; // of the file writer, with HDF5's own
+    Arena arena = {0};
+    QuantityList measured = quantities_measured(model, &arena);
+    double in_table = model->observable_count, in_summary = model->observable_count;
+    for (int i = 0; i < measured.count; i++) {
+        in_table += (measured.items[i].outputs & IN_TABLE) != 0;
+        in_summary += (measured.items[i].outputs & IN_SUMMARY) != 0;
+    }
+    arena_free(&arena);
+    double rows = (double)most_rows(model);
+    double numbers_per_point =
+        rows * (2 * in_table + 1) + in_summary * (model->replicas + 2.0) + model->swept_count + 5;
+    return BUFFER_BYTES + sizeof(double) * (numbers_per_point * model->point_count + rows);
+}
+
+static double *unknown_numbers(Arena *arena, int64_t count) {
+    double *numbers = ARENA_NEW(arena, double, count);
+    for (int64_t i = 0; i < count; i++)
+        numbers[i] = NAN;
+    return numbers;
+}
+
+static void allocate_columns(Arena *arena, ColumnList list, int64_t length) {
+    for (int i = 0; i < list.count; i++) {
+        list.columns[i].mean = unknown_numbers(arena, length);
+        list.columns[i].error = unknown_numbers(arena, length);
+    }
+}
+
+void results_allocate(Results *results) {
+    Arena *arena = &results->arena;
+    int64_t points = results->point_count, rows = results->row_capacity;
+    allocate_columns(arena, results->table, points * rows);
+    allocate_columns(arena, results->summary, points);
+    results->swept_values = unknown_numbers(arena, points * results->swept_count);
+    results->times = unknown_numbers(arena, results->shares_times ? rows : points * rows);
+    results->row_counts = ARENA_NEW(arena, int64_t, points);
+    results->statuses = ARENA_NEW(arena, uint8_t, points);
+    results->absorbed = unknown_numbers(arena, points);
+    results->average_from = unknown_numbers(arena, points);
+    results->average_to = unknown_numbers(arena, points);
+    results->start_is_chosen = ARENA_NEW(arena, uint8_t, points);
+}
+
+static ColumnList list_columns(Arena *arena, QuantityList quantities, Outputs output) {
+    ColumnList list = {0};
+    for (int i = 0; i < quantities.count; i++) {
+        const Quantity *quantity = &quantities.items[i];
+        if (quantity->outputs & output)
+            ARENA_APPEND(arena, list.columns, list.count,
+                         (Column){.name = arena_format(arena, "%s", quantity->name),
+                                  .units = arena_format(arena, "%s", quantity->units),
+                                  .is_headline = quantity->is_headline,
+                                  .quantity = i});
+    }
+    return list;
+}
+
+static void lay_out(const Meter *meter, Results *results) {
+    const Model *model = meter->model;
+    Arena *arena = &results->arena;
+    results->point_count = model->point_count;
+    results->replicas = model->replicas;
+    results->swept_count = model->swept_count;
+    results->time_units = units_of(model, "s");
+    results->row_capacity = most_rows(model);
+    results->shares_times = points_share_times(model);
+    results->table = list_columns(arena, meter->quantities, IN_TABLE);
+    results->summary = list_columns(arena, meter->quantities, IN_SUMMARY);
+    results_allocate(results);
+
+    for (int i = 0; i < results->summary.count; i++)
+        results->summary.columns[i].replicas =
+            unknown_numbers(arena, (int64_t)model->point_count * model->replicas);
+    results->swept_names = ARENA_NEW(arena, const char *, model->swept_count);
+    for (int i = 0; i < model->swept_count; i++) {
+        int parameter = model->swept[i];
+        results->swept_names[i] = arena_format(arena, "%s", model->parameter_names[parameter]);
+        for (int point = 0; point < model->point_count; point++)
+            results->swept_values[(int64_t)i * model->point_count + point] =
+                model->points[point].parameters[parameter];
+    }
+    for (int point = 0; point < (results->shares_times ? 1 : model->point_count); point++)
+        memcpy(results->times + point * results->row_capacity, model->points[point].row_times,
+               (size_t)model->points[point].row_count * sizeof(double));
+}
+
+bool results_compute(const Ensemble *ensemble, Results *results, Error *error) {
+    *results = (Results){0};
+    const Model *model = ensemble->model;
+    double work =
+        (double)ensemble->replica_count * (double)most_rows(model) * ensemble->ledger.layout.count;
+    Meter meter;
+    bool ok = meter_open(&meter, model, work, error);
+    if (ok) {
+        lay_out(&meter, results);
+        series_reduce(ensemble, &meter, results);
+        summary_reduce(ensemble, &meter, results);
+    }
+    meter_close(&meter);
+    return ok;
+}
+
+void results_free(Results *results) {
+    arena_free(&results->arena);
+    *results = (Results){0};
+}
