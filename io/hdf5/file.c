@@ -33,11 +33,11 @@ static void fail(File *file) {
     file->failed = true;
     if (file->temporary_path)
         error_set(file->error, ERROR_SYSTEM, NULL,
-                  "cannot write %s: %s. Check the folder's permissions, free space and quota.",
+                  "cannot write %s: %s. Check the folder's permissions, free space and quota",
                   file->path, errno ? strerror(errno) : "the HDF5 library failed");
     else
         error_set(file->error, ERROR_SYSTEM, NULL,
-                  "%s is damaged, or kmc did not write it as it is.", file->path);
+                  "%s is damaged, or kmc did not write it as it is", file->path);
 }
 
 bool file_require(File *file, bool holds) {
@@ -144,7 +144,7 @@ static void check_format(File *file, FileKind kind) {
         file->failed = true;
         error_set(file->error, ERROR_SYSTEM, NULL,
                   "%s has format version %" PRIu64 ", and kmc " KMC_VERSION
-                  " reads up to version %d. Use a newer kmc.",
+                  " reads up to version %d. Use a newer kmc",
                   file->path, version, FORMAT_VERSION);
     }
     char format[32] = "";
@@ -154,7 +154,7 @@ static void check_format(File *file, FileKind kind) {
     if (!file->failed && kind != FILE_EITHER && strcmp(format, kind_names[kind]) != 0) {
         file->failed = true;
         error_set(file->error, ERROR_INPUT, NULL,
-                  "%s is a %s file, where a %s file is needed. Name the run's folder instead.",
+                  "%s is a %s file, where a %s file is needed. Name the run's folder instead",
                   file->path, format, kind_names[kind]);
     }
 }
@@ -164,7 +164,7 @@ void file_open(File *file, const char *path, FileKind kind, Error *error) {
     struct stat status;
     if (stat(path, &status) != 0 || access(path, R_OK) != 0) {
         file->failed = true;
-        error_set(error, ERROR_SYSTEM, NULL, "cannot read %s: %s.", path, strerror(errno));
+        error_set(error, ERROR_SYSTEM, NULL, "cannot read %s: %s", path, strerror(errno));
         return;
     }
     if (!file_require(file, S_ISREG(status.st_mode)))

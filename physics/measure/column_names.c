@@ -39,7 +39,7 @@ static bool check_headings(Meter *meter, Error *error) {
         const Origin *origin = headings[i].origin ? headings[i].origin : headings[i - 1].origin;
         Origin file = {.file = model->size_origin.file};
         return fail_at(error, origin ? origin : &file,
-                       "the results would have two columns named \"%s\". Rename the %s.",
+                       "the results would have two columns named \"%s\". Rename the %s",
                        headings[i].name,
                        origin ? "observable" : "swept parameter, process or site type");
     }

@@ -36,7 +36,7 @@ static bool check_unambiguous(const Model *model, const Scope *scope, int variab
             strcmp(scope->names[other], scope->names[variable]) == 0)
             return fail_at(error, origin,
                            "\"%s\" is both a parameter and a measured quantity. Rename the "
-                           "parameter.",
+                           "parameter",
                            scope->names[variable]);
     return true;
 }
@@ -63,7 +63,7 @@ static bool add_observable(Meter *meter, const Scope *scope, int index, Error *e
         if (!(outputs & quantity.outputs))
             return fail_at(error, &observable->origin,
                            "\"%s\" and \"%s\" cannot be combined: one belongs to the time series "
-                           "and the other to the averages. Use only one of the two kinds.",
+                           "and the other to the averages. Use only one of the two kinds",
                            limiting, scope->names[variable]);
         if (outputs != IN_BOTH) {
             quantity.outputs = outputs;
