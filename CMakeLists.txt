@@ -52,8 +52,11 @@ target_link_libraries(kmc_io PUBLIC kmc_physics hdf5::hdf5 hdf5::hdf5_hl PkgConf
 add_subdirectory(gpu)
 
 file(GLOB app_sources CONFIGURE_DEPENDS app/*.c)
-add_executable(kmc ${app_sources})
-target_link_libraries(kmc PRIVATE kmc_io kmc_gpu)
+list(FILTER app_sources EXCLUDE REGEX "/main\\.c$")
+add_library(kmc_app STATIC ${app_sources})
+target_link_libraries(kmc_app PUBLIC kmc_io kmc_gpu)
+add_executable(kmc app/main.c)
+target_link_libraries(kmc PRIVATE kmc_app)
 install(TARGETS kmc)
 
 if(KMC_TESTS)

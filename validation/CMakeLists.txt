@@ -4,7 +4,7 @@ file(GLOB tests CONFIGURE_DEPENDS unit/test_*.c)
 file(GLOB helpers CONFIGURE_DEPENDS unit/*.c)
 list(REMOVE_ITEM helpers ${tests})
 
-set(libraries kmc_io kmc_gpu PkgConfig::CMOCKA)
+set(libraries kmc_app PkgConfig::CMOCKA)
 if(helpers)
   add_library(test_helpers STATIC ${helpers})
   target_link_libraries(test_helpers PUBLIC ${libraries})

@@ -1,0 +1,68 @@
+#include <libgen.h>
+#include <sys/stat.h>
+
+#include "app/claim.h"
+#include "app/execute.h"
+
+static bool is_same_file(const char *one, const char *other) {
+    struct stat a, b;
+    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+static bool read_folder(RunFolder *folder, Job *job, Error *error) {
+    if (!run_folder_has_checkpoint(folder))
+        return fail_input(error, "%s holds no checkpoint. Start a run with `kmc run`",
+                          folder->path);
+    return run_folder_read_job(folder, job, error);
+}
+
+static bool read_elsewhere(const char *path, Job *job, Error *error) {
+    RunFolder source = run_folder_at(path);
+    bool ok = path_is_folder(path) ? read_folder(&source, job, error)
+                                   : job_read_checkpoint(job, path, error);
+    job->is_saved = false;
+    run_folder_free(&source);
+    return ok;
+}
+
+static bool apply_options(Job *job, const Options *options, Error *error) {
+    if (options->method && options->method != job->method)
+        return fail_input(error,
+                          "--method: the run was started with %s, and a restart cannot change "
+                          "that. Leave the option out",
+                          job->method->name);
+    ModelSource source = source_with_overrides(&job->provenance.source, options->overrides,
+                                               options->override_count, &job->arena);
+    return job_extend(job, &source, error);
+}
+
+static bool take_up(RunFolder *folder, Job *job, const Options *options, Error *error) {
+    const char *path = options->operand;
+    if (!path_exists(path))
+        return fail_input(error, "there is no folder or checkpoint %s", path);
+    if (is_same_file(path, folder->path) || is_same_file(path, folder->checkpoint) ||
+        is_same_file(path, folder->previous_checkpoint))
+        return (!run_folder_has_checkpoint(folder) || run_folder_lock(folder, error)) &&
+               read_folder(folder, job, error) && apply_options(job, options, error);
+    return read_elsewhere(path, job, error) && apply_options(job, options, error) &&
+           claim_folder(folder, job, options->overwrite, error);
+}
+
+static const char *folder_of(const char *path, Arena *arena) {
+    return path_is_folder(path) ? path : dirname(arena_format(arena, "%s", path));
+}
+
+Outcome command_restart(const Options *options, Error *error) {
+    Arena arena = {0};
+    Job job = {0};
+    RunFolder folder =
+        run_folder_at(options->folder ? options->folder : folder_of(options->operand, &arena));
+    Outcome outcome = take_up(&folder, &job, options, error)
+                          ? execute(&job, &folder, options, error)
+                          : OUTCOME_FAILED;
+    run_folder_free(&folder);
+    job_free(&job);
+    arena_free(&arena);
+    return outcome;
+}

@@ -1,0 +1,154 @@
+#include "app/execute.h"
+
+#include <inttypes.h>
+#include <sys/resource.h>
+
+#include "app/console.h"
+#include "app/describe.h"
+#include "app/host_loop.h"
+#include "app/job_difference.h"
+#include "app/wall_clock.h"
+#include "io/text_output.h"
+
+// Writes the files of a run.
+typedef struct {
+    const Job *job;
+    const RunFolder *folder;
+    Results results;     // of the latest checkpoint
+    Error results_error; // its kind is ERROR_NONE if those results were written
+} Publisher;
+
+static bool write_results(Publisher *publisher, Error *error) {
+    const Job *job = publisher->job;
+    results_free(&publisher->results);
+    return results_compute(&job->ensemble, &publisher->results, error) &&
+           results_write(publisher->folder->results, &job->provenance, &job->ensemble,
+                         &publisher->results, error);
+}
+
+// The checkpoint comes first, because the results can always be written again from it.
+static bool publish(void *context, bool is_last, Error *error) {
+    Publisher *publisher = context;
+    const RunFolder *folder = publisher->folder;
+    const Job *job = publisher->job;
+    if (!checkpoint_write(folder->checkpoint, folder->previous_checkpoint, &job->provenance,
+                          &job->ensemble, error))
+        return false;
+    bool has_failed_before = publisher->results_error.kind != ERROR_NONE;
+    publisher->results_error.kind = ERROR_NONE;
+    if (!write_results(publisher, &publisher->results_error) && !is_last && !has_failed_before)
+        console_problem("%s\nThe checkpoint is good, and the run goes on",
+                        publisher->results_error.message);
+    return true;
+}
+
+static void name_last_checkpoint(const RunFolder *folder, Error *error) {
+    if (path_exists(folder->checkpoint))
+        error_append(error, "\nThe last good checkpoint is %s. `kmc restart` goes on from it",
+                     folder->checkpoint);
+    else
+        error_append(error, "\nThere is no checkpoint: the run had not written one yet");
+}
+
+static void introduce(const Job *job, const Plan *plan, const RunFolder *folder, bool is_new) {
+    if (console_is_quiet())
+        return;
+    if (plan->no_gpu.kind != ERROR_NONE)
+        console_note("using the CPU (%s)", plan->no_gpu.message);
+    describe_processes(stderr, job->model);
+    console_note("seed: %" PRIu64 "%s", job->provenance.seed,
+                 job->model->has_seed ? "" : " (drawn; set run.seed to repeat the run)");
+    console_note("%s in %s: method %s on %s", is_new ? "starting" : "resuming", folder->path,
+                 plan->method->runs_as, plan->device_text);
+}
+
+static void report_speed(const LoopReport *report, const Plan *plan) {
+    struct rusage usage = {0};
+    getrusage(RUSAGE_SELF, &usage);
+    double seconds = report->advance_seconds;
+    console_note("speed: %" PRIu64 " events in %.3f s, %.3e events/s on %s; set-up %.3f s, "
+                 "output %.3f s, peak memory %.0f MB",
+                 report->events, seconds, seconds > 0 ? (double)report->events / seconds : 0,
+                 plan->device_text, wall_clock() - seconds - report->output_seconds,
+                 report->output_seconds, (double)usage.ru_maxrss * 1024 / 1e6);
+    if (plan->on_gpu)
+        console_note("launches: %" PRIu64 ", longest %.2f ms", report->launches,
+                     1000 * report->longest_launch);
+}
+
+static Outcome conclude(const Publisher *publisher, const LoopReport *report, Error *error) {
+    bool has_results = publisher->results_error.kind == ERROR_NONE;
+    if (report->stopped_by) {
+        if (!has_results)
+            console_problem("%s", publisher->results_error.message);
+        console_note("stopped by %s with a checkpoint, %s. The same command goes on from it",
+                     report->stopped_by, publisher->folder->checkpoint);
+        return OUTCOME_STOPPED;
+    }
+    if (!has_results) {
+        *error = publisher->results_error;
+        error_append(error,
+                     "\nThe run is finished, and safe in %s. `kmc restart` writes the "
+                     "results from it",
+                     publisher->folder->checkpoint);
+        return OUTCOME_FAILED;
+    }
+    print_answer(stdout, &publisher->results);
+    return OUTCOME_FINISHED;
+}
+
+static Outcome simulate(Job *job, Publisher *publisher, RunFolder *folder, const Options *options,
+                        Error *error) {
+    Plan plan = {.method = job->method};
+    bool is_new = !job->ensemble.model;
+    if (!plan_make(&plan, job->model, options->device, options->threads, error) ||
+        (is_new && !job_start(job, plan.threads, error)) || !run_folder_prepare(folder, error))
+        return OUTCOME_FAILED;
+    introduce(job, &plan, folder, is_new);
+    HostLoop loop = {
+        .open_engine = plan.on_gpu ? plan.method->open_gpu : plan.method->open_cpu,
+        .engine_options = {.threads = plan.threads, .slice_seconds = options->launch_time},
+        .max_walltime = options->max_walltime,
+        .checkpoint_every = options->checkpoint_every,
+        .write_checkpoint = publish,
+        .context = publisher,
+    };
+    LoopReport report;
+    if (!host_loop_run(&loop, &job->ensemble, &report, error)) {
+        name_last_checkpoint(folder, error);
+        return OUTCOME_FAILED;
+    }
+    report_speed(&report, &plan);
+    return conclude(publisher, &report, error);
+}
+
+// Reads the published results, if they are whole and are those of this finished job.
+static bool read_final_results(Job *job, const RunFolder *folder, Results *results) {
+    Provenance provenance;
+    SettingDifference difference;
+    Error ignored = {0}; // whatever is wrong, writing them again mends it
+    return provenance_read(folder->results, &job->arena, &provenance, &ignored) &&
+           jobs_compare(&provenance, job, &job->arena, &difference, &ignored) && !difference.path &&
+           results_read(folder->results, results, &ignored) && results_are_final(results);
+}
+
+static Outcome repeat_answer(Job *job, Publisher *publisher, Error *error) {
+    const RunFolder *folder = publisher->folder;
+    console_note("%s holds this job, finished", folder->path);
+    if (!read_final_results(job, folder, &publisher->results)) {
+        console_note("writing %s again from the checkpoint", folder->results);
+        if (!write_results(publisher, error))
+            return OUTCOME_FAILED;
+    }
+    print_answer(stdout, &publisher->results);
+    return OUTCOME_FINISHED;
+}
+
+Outcome execute(Job *job, RunFolder *folder, const Options *options, Error *error) {
+    Publisher publisher = {.job = job, .folder = folder};
+    Outcome outcome = job->is_saved && job_is_finished(job)
+                          ? repeat_answer(job, &publisher, error)
+                          : simulate(job, &publisher, folder, options, error);
+    results_free(&publisher.results);
+    return outcome;
+}

@@ -1,0 +1,11 @@
+// What `run` and `restart` share: takes a job from where it stands to its answer, or to a stop.
+#ifndef KMC_APP_EXECUTE_H
+#define KMC_APP_EXECUTE_H
+
+#include "app/commands.h"
+#include "app/run_folder.h"
+
+// The folder does not exist yet, or is locked and may be written.
+Outcome execute(Job *job, RunFolder *folder, const Options *options, Error *error);
+
+#endif

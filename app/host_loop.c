@@ -1,0 +1,129 @@
+#include "app/host_loop.h"
+
+#include "app/console.h"
+#include "app/progress.h"
+#include "app/signals.h"
+#include "app/wall_clock.h"
+
+static const double USUAL_CHECKPOINT_PERIOD = 30; // s
+// Chosen periods are at least this many times the cost of a checkpoint, which keeps it under 2%.
+static const double PERIOD_PER_COST = 60;
+static const double SLOW_DISK_SPEED = 1e8; // bytes/s; gives the cost until one has been measured
+
+typedef struct {
+    const HostLoop *loop;
+    Ensemble *ensemble;
+    LoopReport *report;
+    Progress progress;
+    double next_checkpoint; // s on the wall clock
+    bool has_moved;         // a restart would begin further on than this run did
+} Driver;
+
+bool batch_is_running(const Ensemble *ensemble, Batch batch) {
+    int64_t replicas = ensemble->model->replicas;
+    const Replica *first = ensemble->ledger.replicas + batch.first_point * replicas;
+    for (int64_t i = 0; i < batch.point_count * replicas; i++)
+        if (first[i].status == REPLICA_RUNNING)
+            return true;
+    return false;
+}
+
+static void schedule_checkpoint(Driver *driver, double cost) {
+    double period = driver->loop->checkpoint_every;
+    if (isnan(period))
+        period = fmax(USUAL_CHECKPOINT_PERIOD, PERIOD_PER_COST * cost);
+    driver->next_checkpoint = wall_clock() + period;
+}
+
+static bool save(Driver *driver, Engine *engine, Error *error) {
+    double start = wall_clock();
+    bool ok = engine->save(engine, error);
+    driver->report->output_seconds += wall_clock() - start;
+    return ok;
+}
+
+static bool write_checkpoint(Driver *driver, bool is_last, Error *error) {
+    double start = wall_clock();
+    bool ok = driver->loop->write_checkpoint(driver->loop->context, is_last, error);
+    driver->report->output_seconds += wall_clock() - start;
+    return ok;
+}
+
+static bool checkpoint_if_due(Driver *driver, Engine *engine, Error *error) {
+    double start = wall_clock();
+    if (start < driver->next_checkpoint)
+        return true;
+    if (!save(driver, engine, error) || !write_checkpoint(driver, false, error))
+        return false;
+    schedule_checkpoint(driver, wall_clock() - start);
+    return true;
+}
+
+// The time limit waits until the run has moved, so that a job which requeues itself always ends.
+static bool must_stop(Driver *driver) {
+    const char *reason = signals_stop_request();
+    if (!reason && driver->has_moved && wall_clock() >= driver->loop->max_walltime)
+        reason = "--max-walltime";
+    driver->report->stopped_by = reason;
+    return reason != NULL;
+}
+
+static bool advance(Driver *driver, Engine *engine, Batch batch, Error *error) {
+    const EngineProgress *now = &engine->progress;
+    int64_t was_running = now->running;
+    double start = wall_clock();
+    if (!engine->advance(engine, error))
+        return false;
+    double end = wall_clock();
+    driver->report->advance_seconds += end - start;
+    driver->has_moved |= now->events > 0 || now->running < was_running;
+    double points_done = batch.first_point + now->share_done * batch.point_count;
+    ProgressSample sample = {.wall_time = end,
+                             .share_done = points_done / driver->ensemble->model->point_count,
+                             .simulated_time = now->time,
+                             .events = driver->report->events + now->events};
+    progress_update(&driver->progress, sample);
+    return true;
+}
+
+static bool drive(Driver *driver, Engine *engine, Batch batch, Error *error) {
+    for (;;) {
+        if (!advance(driver, engine, batch, error))
+            return false;
+        if (engine->progress.running == 0 || must_stop(driver))
+            return save(driver, engine, error);
+        if (!checkpoint_if_due(driver, engine, error))
+            return false;
+    }
+}
+
+static bool run_batch(Driver *driver, Batch batch, Error *error) {
+    const HostLoop *loop = driver->loop;
+    Engine *engine = loop->open_engine(driver->ensemble, batch, &loop->engine_options, error);
+    if (!engine)
+        return false;
+    bool ok = checkpoint_if_due(driver, engine, error) && drive(driver, engine, batch, error);
+    LoopReport *report = driver->report;
+    report->events += engine->progress.events;
+    report->launches += engine->progress.launches;
+    report->longest_launch = fmax(report->longest_launch, engine->progress.longest_launch);
+    engine->close(engine);
+    return ok;
+}
+
+bool host_loop_run(const HostLoop *loop, Ensemble *ensemble, LoopReport *report, Error *error) {
+    const Model *model = ensemble->model;
+    *report = (LoopReport){0};
+    Driver driver = {.loop = loop, .ensemble = ensemble, .report = report};
+    schedule_checkpoint(&driver, ensemble_bytes(model) / SLOW_DISK_SPEED);
+    bool ok = true;
+    for (int point = 0; ok && !report->stopped_by && point < model->point_count;) {
+        Batch batch = batch_at(model, point);
+        if (batch_is_running(ensemble, batch) && !must_stop(&driver))
+            ok = run_batch(&driver, batch, error);
+        point += batch.point_count;
+    }
+    ok = ok && write_checkpoint(&driver, true, error);
+    console_erase_status();
+    return ok;
+}

@@ -1,0 +1,138 @@
+#include "app/job.h"
+
+#include <errno.h>
+#include <sys/random.h>
+
+#include "app/host_loop.h"
+#include "app/job_difference.h"
+#include "physics/state/start.h"
+
+ModelSource source_with_overrides(const ModelSource *source, const char *const *overrides,
+                                  int count, Arena *arena) {
+    ModelSource result = {.path = source->path, .text = source->text};
+    for (int i = 0; i < source->override_count; i++)
+        ARENA_APPEND(arena, result.overrides, result.override_count, source->overrides[i]);
+    for (int i = 0; i < count; i++)
+        ARENA_APPEND(arena, result.overrides, result.override_count, overrides[i]);
+    return result;
+}
+
+static bool load_model(const ModelSource *source, Model *model, double held_bytes, Error *error) {
+    return config_load(source, model, error) && results_check_model(model, error) &&
+           plan_check_state_fits(model, held_bytes, error);
+}
+
+static bool load_own_model(Job *job, Error *error) {
+    job->model = ARENA_NEW(&job->arena, Model, 1);
+    return load_model(&job->provenance.source, job->model, 0, error);
+}
+
+// Below 2^53, so that it can be typed into a model as a plain number.
+static bool draw_seed(uint64_t *seed, Error *error) {
+    if (getentropy(seed, sizeof *seed) != 0)
+        return fail_system(error, "cannot draw a seed: %s. Set run.seed", strerror(errno));
+    *seed >>= 64 - 53;
+    return true;
+}
+
+bool job_read_model(Job *job, const Options *options, Error *error) {
+    Provenance *provenance = &job->provenance;
+    job->method = options->method ? options->method : method_default();
+    provenance->method = job->method->name;
+    if (!config_read_file(options->operand, &job->arena, &provenance->source, error))
+        return false;
+    provenance->source.path = options->operand;
+    provenance->source.overrides = options->overrides;
+    provenance->source.override_count = options->override_count;
+    if (!load_own_model(job, error))
+        return false;
+    provenance->seed = job->model->seed;
+    return job->model->has_seed || draw_seed(&provenance->seed, error);
+}
+
+bool job_read_checkpoint(Job *job, const char *path, Error *error) {
+    if (!provenance_read(path, &job->arena, &job->provenance, error))
+        return false;
+    job->method = method_find(job->provenance.method, &(Origin){.file = path}, error);
+    if (!job->method || !load_own_model(job, error))
+        return false;
+    ensemble_init(&job->ensemble, job->model, job->provenance.seed);
+    return checkpoint_read(path, job->model, &job->ensemble, error);
+}
+
+bool job_start(Job *job, int threads, Error *error) {
+    ensemble_init(&job->ensemble, job->model, job->provenance.seed);
+    return ensemble_start(&job->ensemble, threads, error);
+}
+
+// The rows of `before`, apart from the one at its end, must also be the first rows of `after`.
+static bool check_point_extends(const Point *before, const Point *after, Error *error) {
+    if (after->end < before->end)
+        return fail_input(error,
+                          "run.time: %.15g is shorter than the run's %.15g, and a restart can only "
+                          "extend a run. Use `kmc run` for a shorter one",
+                          after->end, before->end);
+    size_t kept_bytes = (size_t)(before->row_count - 1) * sizeof(double);
+    if (after->row_count < before->row_count ||
+        memcmp(before->row_times, after->row_times, kept_bytes) != 0)
+        return fail_input(error, "run.time: this would move output rows that are already recorded. "
+                                 "Start a new run with `kmc run`");
+    return true;
+}
+
+static bool check_extends(const Model *before, const Model *after, Error *error) {
+    if (after->point_count != before->point_count || after->value_count != before->value_count)
+        return fail_input(error, "run.time: this would change the model itself. Start a new run "
+                                 "with `kmc run`");
+    for (int i = 0; i < before->point_count; i++)
+        if (!check_point_extends(&before->points[i], &after->points[i], error))
+            return false;
+    return true;
+}
+
+static bool check_only_time_differs(const SettingDifference *difference, Error *error) {
+    if (!difference->path || difference->is_only_run_time)
+        return true;
+    return fail_input(error,
+                      "a restart can change only run.time, but %s is %s in the checkpoint and "
+                      "would become %s. Start a new run with `kmc run`",
+                      difference->path, difference->before, difference->after);
+}
+
+bool job_extend(Job *job, const ModelSource *longer, Error *error) {
+    SettingDifference difference;
+    if (!settings_compare(&job->provenance.source, longer, &job->arena, &difference, error) ||
+        !check_only_time_differs(&difference, error))
+        return false;
+    if (!difference.path)
+        return true;
+    Model *model = ARENA_NEW(&job->arena, Model, 1);
+    if (!load_model(longer, model, ensemble_bytes(job->model), error) ||
+        !check_extends(job->model, model, error)) {
+        model_free(model);
+        return false;
+    }
+    // The checkpoint's rates stay in force, whatever this machine's maths library makes of them.
+    memcpy(model->values, job->model->values,
+           (size_t)model->point_count * (size_t)model->value_count * sizeof *model->values);
+    ensemble_extend(&job->ensemble, model);
+    model_free(job->model);
+    job->model = model;
+    job->provenance.source = *longer;
+    job->is_saved = false;
+    return true;
+}
+
+bool job_is_finished(const Job *job) {
+    return job->ensemble.model &&
+           !batch_is_running(&job->ensemble, (Batch){0, job->model->point_count});
+}
+
+void job_free(Job *job) {
+    if (job->ensemble.model)
+        ensemble_free(&job->ensemble);
+    if (job->model)
+        model_free(job->model);
+    arena_free(&job->arena);
+    *job = (Job){0};
+}

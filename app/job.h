@@ -1,0 +1,33 @@
+// A job is a model after overrides, with its method and its seed; and its state, once it has one.
+#ifndef KMC_APP_JOB_H
+#define KMC_APP_JOB_H
+
+#include "app/options.h"
+#include "io/hdf5/run_files.h"
+
+// Zeroed at first. The caller frees it, also after a failure.
+typedef struct {
+    Arena arena; // owns the strings of the provenance, and the Model itself
+    Provenance provenance;
+    const Method *method;
+    Model *model;
+    Ensemble ensemble; // its model is NULL until the job is started or read
+    bool is_saved;     // the checkpoint in the job's folder holds this very state
+} Job;
+
+// Reads the model that the command line names, and refuses it if it cannot run. Draws a seed if
+// the model states none.
+bool job_read_model(Job *job, const Options *options, Error *error);
+bool job_read_checkpoint(Job *job, const char *path, Error *error);
+// Puts the state at time zero.
+bool job_start(Job *job, int threads, Error *error);
+// Makes `longer` the job's source. It may differ only in a later run.time, or not at all.
+bool job_extend(Job *job, const ModelSource *longer, Error *error);
+bool job_is_finished(const Job *job);
+void job_free(Job *job);
+
+// A copy of `source` with more overrides. It borrows the strings.
+ModelSource source_with_overrides(const ModelSource *source, const char *const *overrides,
+                                  int count, Arena *arena);
+
+#endif

@@ -1,0 +1,86 @@
+#include "app/machine.h"
+
+#include <limits.h>
+#include <math.h>
+#include <omp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "physics/base/names.h"
+
+// The number in a file, or the ratio of its two numbers. Infinite if it holds none, or "max".
+static double read_limit(const char *path) {
+    FILE *file = fopen(path, "r");
+    if (!file)
+        return INFINITY;
+    double amount = 0, period = 1;
+    int count = fscanf(file, "%lf %lf", &amount, &period);
+    fclose(file);
+    return count >= 1 && amount > 0 ? amount / period : INFINITY;
+}
+
+// The least value of a setting in this process's control group and the groups above it.
+// `controller` is empty for version 2, and names the hierarchy for version 1.
+static double control_group_limit(const char *controller, const char *setting) {
+    FILE *groups = fopen("/proc/self/cgroup", "r");
+    if (!groups)
+        return INFINITY;
+    char marker[32], line[PATH_MAX], path[2 * PATH_MAX];
+    snprintf(marker, sizeof marker, ":%s:", controller);
+    double least = INFINITY;
+    while (fgets(line, sizeof line, groups)) {
+        char *group = strstr(line, marker);
+        if (!group)
+            continue;
+        group += strlen(marker);
+        for (char *end = strchrnul(group, '\n'); end; end = strrchr(group, '/')) {
+            *end = '\0';
+            snprintf(path, sizeof path, "/sys/fs/cgroup/%s%s/%s", controller, group, setting);
+            least = fmin(least, read_limit(path));
+        }
+    }
+    fclose(groups);
+    return least;
+}
+
+static double resource_limit(int resource) {
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+        return INFINITY;
+    return (double)limit.rlim_cur;
+}
+
+MemoryLimit machine_memory(void) {
+    const MemoryLimit limits[] = {
+        {(double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE), "this machine has"},
+        {resource_limit(RLIMIT_AS), "`ulimit -v` allows"},
+        {resource_limit(RLIMIT_DATA), "`ulimit -d` allows"},
+        {fmin(control_group_limit("", "memory.max"),
+              control_group_limit("memory", "memory.limit_in_bytes")),
+         "the batch job or container allows"},
+    };
+    MemoryLimit least = limits[0];
+    for (int i = 1; i < LENGTH(limits); i++)
+        if (limits[i].bytes < least.bytes)
+            least = limits[i];
+    return least;
+}
+
+int machine_threads(void) {
+    if (getenv("OMP_NUM_THREADS"))
+        return omp_get_max_threads();
+    return (int)fmin(omp_get_max_threads(), ceil(control_group_limit("", "cpu.max")));
+}
+
+ByteText format_bytes(double bytes) {
+    static const char *const units[] = {"bytes", "kB", "MB", "GB", "TB", "PB"};
+    int unit = 0;
+    for (; bytes >= 999.5 && unit + 1 < LENGTH(units); unit++)
+        bytes /= 1000;
+    ByteText result;
+    snprintf(result.text, sizeof result.text, "%.3g %s", bytes, units[unit]);
+    return result;
+}

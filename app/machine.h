@@ -1,0 +1,22 @@
+// What this process may use of the machine.
+#ifndef KMC_APP_MACHINE_H
+#define KMC_APP_MACHINE_H
+
+typedef struct {
+    double bytes;
+    const char *source; // what sets the limit, as in "over the 2 GB of ..."
+} MemoryLimit;
+
+// The tightest of physical memory, the resource limits and the control group.
+MemoryLimit machine_memory(void);
+// Follows OMP_NUM_THREADS, or else the CPU affinity and the control group's quota.
+int machine_threads(void);
+
+typedef struct {
+    char text[32];
+} ByteText;
+
+// Such as "1.5 GB".
+ByteText format_bytes(double bytes);
+
+#endif

@@ -1,0 +1,151 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "app/commands.h"
+#include "app/console.h"
+#include "app/signals.h"
+#include "app/wall_clock.h"
+#include "io/hdf5/run_files.h"
+#include "physics/base/names.h"
+
+enum { STATUS_FINISHED = 0, STATUS_FAILED = 1, STATUS_BAD_INPUT = 2, STATUS_STOPPED = 75 };
+enum { RUNNING = OPTIONS_COMMON | OPTIONS_PLAN | OPTIONS_RUN };
+
+typedef struct {
+    const char *name, *operand;
+    unsigned option_groups;
+    CommandFunction *function;
+    const char *summary, *details;
+} Command;
+
+static const Command commands[] = {
+    {"run", "MODEL.cfg", RUNNING, command_run, "Run a model to its end, and print the answer",
+     "The folder is the model's name plus .out, unless -o names another. If it holds the\n"
+     "same job, an unfinished run goes on and a finished one prints its answer."},
+    {"restart", "DIR|CHECKPOINT.h5", RUNNING, command_restart, "Go on from a checkpoint",
+     "Needs no other file. --set run.time=... extends the run, and -o moves it on in\n"
+     "another folder."},
+    {"check", "MODEL.cfg", OPTIONS_COMMON | OPTIONS_PLAN, command_check,
+     "Explain a model without running it",
+     "Prints sites, shells, symmetry, processes, memory, and the method and device."},
+    {"table", "DIR", OPTIONS_COMMON, command_table, "Print the time series as CSV",
+     "There is a row for each sweep point and time."},
+    {"summary", "DIR", OPTIONS_COMMON, command_summary, "Print the time averages as CSV",
+     "There is a row for each sweep point, with its status."},
+};
+enum { COMMAND_COUNT = LENGTH(commands) };
+
+static void print_help(FILE *stream) {
+    fputs("Usage: kmc COMMAND [OPTIONS]\n\nLattice kinetic Monte Carlo on CPUs and GPUs.\n\n"
+          "Commands:\n",
+          stream);
+    for (const Command *command = commands; command < commands + COMMAND_COUNT; command++)
+        fprintf(stream, "  %-8s %-18s %s\n", command->name, command->operand, command->summary);
+    fputs("\n`kmc COMMAND --help` lists a command's options, and `kmc --version` prints the\n"
+          "version. Exit status: 0 finished, 2 bad usage or model, 75 stopped with a\n"
+          "checkpoint, 1 any other failure.\n",
+          stream);
+}
+
+static void print_command_help(const Command *command) {
+    printf("Usage: kmc %s %s [OPTIONS]\n\n%s.\n%s\n\nOptions:\n", command->name, command->operand,
+           command->summary, command->details);
+    options_print_help(stdout, command->option_groups);
+}
+
+static Outcome obey_command(const Command *command, int count, char **words, Error *error) {
+    if (command->option_groups & OPTIONS_RUN)
+        signals_catch_stop_requests();
+    Options options;
+    Outcome outcome = OUTCOME_FAILED;
+    if (!options_parse(count, words, command->option_groups, &options, error)) {
+        error_append(error, "\nSee `kmc %s --help`", command->name);
+    } else if (options.help) {
+        print_command_help(command);
+        outcome = OUTCOME_FINISHED;
+    } else if (!options.operand) {
+        error_set(error, ERROR_INPUT, NULL, "a path is missing: kmc %s %s", command->name,
+                  command->operand);
+    } else {
+        if (options.quiet)
+            console_be_quiet();
+        hdf5_start();
+        outcome = command->function(&options, error);
+    }
+    arena_free(&options.arena);
+    return outcome;
+}
+
+// words[0] is the first word after "kmc".
+static Outcome obey(int count, char **words, Error *error) {
+    static const char *const help_words[] = {"--help", "-h", "help"};
+    bool wants_help = names_find(help_words, LENGTH(help_words), words[0]) >= 0;
+    if (wants_help && count == 1) {
+        print_help(stdout);
+        return OUTCOME_FINISHED;
+    }
+    const char *name = words[wants_help ? 1 : 0];
+    const char *names[COMMAND_COUNT + 2] = {[COMMAND_COUNT] = "--version", "--help"};
+    if (strcmp(name, "--version") == 0) {
+        puts("kmc " KMC_VERSION);
+        return OUTCOME_FINISHED;
+    }
+    for (int i = 0; i < COMMAND_COUNT; i++)
+        names[i] = commands[i].name;
+    int index = names_find(names, COMMAND_COUNT, name);
+    if (index < 0) {
+        error_set(error, ERROR_INPUT, NULL, "unknown command \"%s\"", name);
+        names_suggest(names, COMMAND_COUNT + 2, name, error);
+        error_append(error, "\nSee `kmc --help`");
+        return OUTCOME_FAILED;
+    }
+    if (!wants_help)
+        return obey_command(&commands[index], count, words, error);
+    print_command_help(&commands[index]);
+    return OUTCOME_FINISHED;
+}
+
+// If a standard stream is closed, a file of the run would take its number and receive its text.
+static void occupy_closed_streams(void) {
+    int file;
+    do
+        file = open("/dev/null", O_RDONLY);
+    while (file >= 0 && file <= STDERR_FILENO);
+    if (file >= 0)
+        close(file);
+}
+
+static void run_out_of_memory(void) {
+    console_problem("out of memory. Any checkpoint that was written is still good");
+    _exit(STATUS_FAILED);
+}
+
+static int flush_answer(void) {
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return STATUS_FINISHED;
+    if (errno != EPIPE) // a reader such as `head` left on purpose
+        console_problem("cannot write to standard output: %s", strerror(errno));
+    return STATUS_FAILED;
+}
+
+int main(int argc, char **argv) {
+    wall_clock_start();
+    signals_survive_failed_writes();
+    occupy_closed_streams();
+    setvbuf(stderr, NULL, _IOLBF, BUFSIZ); // whole lines, when several runs share a log
+    arena_on_exhaustion(run_out_of_memory);
+    if (argc < 2) {
+        print_help(stderr);
+        return STATUS_BAD_INPUT;
+    }
+    Error error = {0};
+    Outcome outcome = obey(argc - 1, argv + 1, &error);
+    if (outcome == OUTCOME_FINISHED)
+        return flush_answer();
+    if (outcome == OUTCOME_STOPPED)
+        return STATUS_STOPPED;
+    console_problem("%s", error.message);
+    return error.kind == ERROR_INPUT ? STATUS_BAD_INPUT : STATUS_FAILED;
+}

@@ -1,0 +1,240 @@
+#include "app/options.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+
+#include "app/machine.h"
+#include "physics/base/names.h"
+
+enum { MAX_THREADS = 4096 };
+static const double USUAL_LAUNCH_MS = 2, MAX_LAUNCH_MS = 50;
+
+// One use of an option.
+typedef struct {
+    Origin origin;
+    const char *value;
+    Options *options;
+    Error *error;
+} Given;
+
+// A finite number that is not negative, at the start of `text`. Returns what follows, or NULL.
+static const char *read_amount(const char *text, double *amount) {
+    char *end = NULL;
+    *amount = strtod(text, &end);
+    return end > text && isfinite(*amount) && *amount >= 0 ? end : NULL;
+}
+
+static bool read_clock_time(const char *text, double *seconds) {
+    *seconds = 0;
+    for (int field = 0; field < 3; field++) {
+        double amount = 0;
+        text = read_amount(text, &amount);
+        if (!text || *text++ != (field < 2 ? ':' : '\0'))
+            return false;
+        *seconds = 60 * *seconds + amount;
+    }
+    return true;
+}
+
+static bool read_duration(const Given *given, double *seconds) {
+    static const struct {
+        const char *suffix;
+        double seconds;
+    } units[] = {{"", 1}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}};
+    const char *suffix = read_amount(given->value, seconds);
+    for (int i = 0; suffix && i < LENGTH(units); i++) {
+        if (strcmp(suffix, units[i].suffix) == 0) {
+            *seconds *= units[i].seconds;
+            return true;
+        }
+    }
+    return read_clock_time(given->value, seconds) ||
+           fail_at(given->error, &given->origin,
+                   "\"%s\" is not a length of time. Give seconds, or write 90s, 30m, 2h, 1d or "
+                   "HH:MM:SS",
+                   given->value);
+}
+
+static bool take_folder(const Given *given) {
+    given->options->folder = given->value;
+    return *given->value || fail_at(given->error, &given->origin, "the folder's name is empty");
+}
+
+static bool take_override(const Given *given) {
+    Options *options = given->options;
+    ARENA_APPEND(&options->arena, options->overrides, options->override_count, given->value);
+    return true;
+}
+
+static bool take_device(const Given *given) {
+    return device_find(given->value, &given->origin, &given->options->device, given->error);
+}
+
+static bool take_method(const Given *given) {
+    given->options->method = method_find(given->value, &given->origin, given->error);
+    return given->options->method != NULL;
+}
+
+static bool take_threads(const Given *given) {
+    double count = 0;
+    const char *rest = read_amount(given->value, &count);
+    if (!rest || *rest || count < 1 || count > MAX_THREADS || count != floor(count))
+        return fail_at(given->error, &given->origin, "\"%s\" is not a whole number from 1 to %d",
+                       given->value, MAX_THREADS);
+    given->options->threads = (int)count;
+    return true;
+}
+
+static bool take_max_walltime(const Given *given) {
+    return read_duration(given, &given->options->max_walltime);
+}
+
+static bool take_checkpoint_every(const Given *given) {
+    return read_duration(given, &given->options->checkpoint_every);
+}
+
+static bool take_launch_time(const Given *given) {
+    double milliseconds = 0;
+    const char *rest = read_amount(given->value, &milliseconds);
+    if (!rest || *rest || milliseconds == 0 || milliseconds > MAX_LAUNCH_MS)
+        return fail_at(given->error, &given->origin,
+                       "\"%s\" is not a number of milliseconds above 0 and at most %g",
+                       given->value, MAX_LAUNCH_MS);
+    given->options->launch_time = milliseconds / 1000;
+    return true;
+}
+
+static bool take_overwrite(const Given *given) {
+    given->options->overwrite = true;
+    return true;
+}
+
+static bool take_quiet(const Given *given) {
+    given->options->quiet = true;
+    return true;
+}
+
+static bool take_help(const Given *given) {
+    given->options->help = true;
+    return true;
+}
+
+typedef struct {
+    const char *name;
+    char letter;       // 0 if there is no short form
+    const char *value; // as the help shows it; NULL for a switch
+    OptionGroup group;
+    bool (*take)(const Given *given);
+    const char *help;
+} OptionRule;
+
+static const OptionRule rules[] = {
+    {"--output", 'o', "DIR", OPTIONS_RUN, take_folder, "the folder to write"},
+    {"--set", 0, "PATH=VALUE", OPTIONS_PLAN, take_override,
+     "replace a setting, as in --set run.time=50"},
+    {"--device", 0, "NAME", OPTIONS_PLAN, take_device, "auto (default), cpu or gpu"},
+    {"--method", 0, "NAME", OPTIONS_PLAN, take_method, "auto (default) or direct"},
+    {"--threads", 0, "N", OPTIONS_PLAN, take_threads, "CPU threads (default: all that it may use)"},
+    {"--max-walltime", 0, "TIME", OPTIONS_RUN, take_max_walltime,
+     "stop with a checkpoint after 90, 30m, 2h, HH:MM:SS"},
+    {"--checkpoint-every", 0, "TIME", OPTIONS_RUN, take_checkpoint_every,
+     "default: 30s, or longer for a large job"},
+    {"--launch-time", 0, "MS", OPTIONS_RUN, take_launch_time,
+     "length of a GPU launch (default 2, at most 50)"},
+    {"--overwrite", 0, NULL, OPTIONS_RUN, take_overwrite, "discard the run that is in the folder"},
+    {"--quiet", 'q', NULL, OPTIONS_COMMON, take_quiet, "print no progress and no notes"},
+    {"--help", 'h', NULL, OPTIONS_COMMON, take_help, "print this help"},
+};
+enum { RULE_COUNT = LENGTH(rules) };
+
+void options_print_help(FILE *stream, unsigned groups) {
+    for (const OptionRule *rule = rules; rule < rules + RULE_COUNT; rule++) {
+        if (!(rule->group & groups))
+            continue;
+        char form[64];
+        snprintf(form, sizeof form, "%s %s", rule->name, rule->value ? rule->value : "");
+        if (rule->letter)
+            fprintf(stream, "  -%c, %-24s %s\n", rule->letter, form, rule->help);
+        else
+            fprintf(stream, "      %-24s %s\n", form, rule->help);
+    }
+}
+
+// The rules in the form that getopt_long takes.
+typedef struct {
+    struct option longs[RULE_COUNT + 1];
+    char letters[2 * RULE_COUNT + 3];
+} Syntax;
+enum { OPERAND = 1, MISSING_VALUE = ':', UNKNOWN = '?', LONG_OPTION = 256 };
+
+static Syntax syntax_of_rules(void) {
+    Syntax syntax = {.letters = "-:"}; // keep the words in order, and print no errors
+    char *letter = strchr(syntax.letters, '\0');
+    for (int i = 0; i < RULE_COUNT; i++) {
+        int argument = rules[i].value ? required_argument : no_argument;
+        syntax.longs[i] = (struct option){rules[i].name + 2, argument, NULL, LONG_OPTION};
+        if (rules[i].letter)
+            *letter++ = rules[i].letter;
+        if (rules[i].letter && rules[i].value)
+            *letter++ = ':';
+    }
+    return syntax;
+}
+
+// Takes only whole names: an abbreviation would change its meaning when an option is added.
+static const OptionRule *find_rule(const char *typed, int letter, Error *error) {
+    const char *names[RULE_COUNT];
+    for (int i = 0; i < RULE_COUNT; i++) {
+        if (typed[1] == '-' ? strcmp(typed, rules[i].name) == 0 : letter == rules[i].letter)
+            return &rules[i];
+        names[i] = rules[i].name;
+    }
+    error_set(error, ERROR_INPUT, NULL, "unknown option \"%s\"", typed);
+    names_suggest(names, RULE_COUNT, typed, error);
+    return NULL;
+}
+
+static bool take_operand(const char *word, Options *options, Error *error) {
+    if (options->operand)
+        return fail_input(error, "unexpected \"%s\" after \"%s\". Quote a value that holds spaces",
+                          word, options->operand);
+    options->operand = word;
+    return *word || fail_input(error, "the path is empty");
+}
+
+static bool take_option(const char *word, int code, unsigned groups, Options *options,
+                        Error *error) {
+    const char *typed = arena_format(&options->arena, "%.*s", (int)strcspn(word, "="), word);
+    const OptionRule *rule = find_rule(typed, code == MISSING_VALUE ? optopt : code, error);
+    if (!rule)
+        return false;
+    Given given = {{.file = typed}, optarg, options, error};
+    if (!(rule->group & groups))
+        return fail_at(error, &given.origin, "this command does not take that option");
+    if (code == MISSING_VALUE || (rule->value && strncmp(optarg, "--", 2) == 0))
+        return fail_at(error, &given.origin, "needs a value: %s %s", typed, rule->value);
+    if (code == UNKNOWN)
+        return fail_at(error, &given.origin, "takes no value");
+    return rule->take(&given);
+}
+
+bool options_parse(int count, char **words, unsigned groups, Options *options, Error *error) {
+    *options = (Options){.threads = machine_threads(),
+                         .max_walltime = INFINITY,
+                         .checkpoint_every = NAN,
+                         .launch_time = USUAL_LAUNCH_MS / 1000};
+    Syntax syntax = syntax_of_rules();
+    for (;;) {
+        const char *word = words[optind];
+        int code = getopt_long(count, words, syntax.letters, syntax.longs, NULL);
+        if (code == -1)
+            break;
+        if (code == OPERAND ? !take_operand(word, options, error)
+                            : !take_option(word, code, groups, options, error))
+            return false;
+    }
+    for (int i = optind; i < count; i++) // the words after "--"
+        if (!take_operand(words[i], options, error))
+            return false;
+    return true;
+}

@@ -1,0 +1,31 @@
+// The command line after the name of the command.
+#ifndef KMC_APP_OPTIONS_H
+#define KMC_APP_OPTIONS_H
+
+#include <stdio.h>
+
+#include "app/plan.h"
+
+// Each command takes the options of some of these groups.
+typedef enum { OPTIONS_COMMON = 1, OPTIONS_PLAN = 2, OPTIONS_RUN = 4 } OptionGroup;
+
+typedef struct {
+    Arena arena;         // owns `overrides`; the strings belong to argv
+    const char *operand; // the model, folder or checkpoint; NULL if none was given
+    const char *folder;  // NULL if none was given
+    const char **overrides;
+    int override_count;
+    const Method *method; // NULL if none was given
+    Device device;
+    int threads;
+    double max_walltime;     // s; may be infinite
+    double checkpoint_every; // s, or NAN to have it chosen
+    double launch_time;      // s
+    bool overwrite, quiet, help;
+} Options;
+
+// words[0] is the name of the command. The caller frees the arena, also after a failure.
+bool options_parse(int count, char **words, unsigned groups, Options *options, Error *error);
+void options_print_help(FILE *stream, unsigned groups);
+
+#endif

@@ -1,0 +1,121 @@
+#include "app/plan.h"
+
+#include <stdio.h>
+
+#include "app/machine.h"
+#include "physics/base/names.h"
+#include "physics/measure/results.h"
+
+static const double PROGRAM_BYTES = 64e6; // code, libraries, stacks and buffers
+
+// A method with no engines is not available yet.
+static const Method methods[] = {
+    {"auto", "direct", direct_estimate, direct_open_cpu, direct_open_gpu},
+    {"direct", "direct", direct_estimate, direct_open_cpu, direct_open_gpu},
+    {.name = "thinning"},
+    {.name = "relaxation"},
+};
+enum { METHOD_COUNT = LENGTH(methods) };
+
+const Method *method_default(void) {
+    return &methods[0];
+}
+
+static int choose(const char *name, const char *const *names, int count, const Origin *origin,
+                  Error *error) {
+    int index = names_find(names, count, name);
+    if (index < 0) {
+        error_set(error, ERROR_INPUT, origin, "unknown name \"%s\"", name);
+        names_suggest(names, count, name, error);
+    }
+    return index;
+}
+
+const Method *method_find(const char *name, const Origin *origin, Error *error) {
+    const char *names[METHOD_COUNT];
+    for (int i = 0; i < METHOD_COUNT; i++)
+        names[i] = methods[i].name;
+    int index = choose(name, names, METHOD_COUNT, origin, error);
+    if (index < 0)
+        return NULL;
+    if (methods[index].open_cpu)
+        return &methods[index];
+    error_set(error, ERROR_INPUT, origin,
+              "the method \"%s\" is not available in this version. Use auto or direct", name);
+    return NULL;
+}
+
+bool device_find(const char *name, const Origin *origin, Device *device, Error *error) {
+    static const char *const names[] = {
+        [DEVICE_AUTO] = "auto", [DEVICE_CPU] = "cpu", [DEVICE_GPU] = "gpu"};
+    int index = choose(name, names, LENGTH(names), origin, error);
+    if (index >= 0)
+        *device = (Device)index;
+    return index >= 0;
+}
+
+static bool check_fits(const Model *model, double bytes, MemoryLimit limit, Error *error) {
+    return bytes <= limit.bytes ||
+           fail_at(error, &model->size_origin,
+                   "the job needs %s of memory, but %s %s. Use a smaller lattice, or fewer "
+                   "replicas, sweep points or output rows",
+                   format_bytes(bytes).text, limit.source, format_bytes(limit.bytes).text);
+}
+
+static double state_bytes(const Model *model) {
+    return PROGRAM_BYTES + ensemble_bytes(model) + results_bytes(model);
+}
+
+bool plan_check_state_fits(const Model *model, double held_bytes, Error *error) {
+    return check_fits(model, held_bytes + state_bytes(model), machine_memory(), error);
+}
+
+static bool plan_gpu(Plan *plan, const Model *model, Error *error) {
+    Error cause = {0};
+    if (!gpu_start(&plan->gpu, &cause))
+        return fail_system(error, "no usable GPU: %s", cause.message);
+    plan->gpu_bytes = ensemble_bytes(model) + plan->estimate.work_bytes;
+    MemoryLimit limit = {plan->gpu.free_bytes, "the GPU's free memory is"};
+    if (!check_fits(model, plan->gpu_bytes, limit, error))
+        return false;
+    plan->on_gpu = true;
+    plan->host_bytes = state_bytes(model);
+    snprintf(plan->device_text, sizeof plan->device_text, "gpu (%s)", plan->gpu.name);
+    return true;
+}
+
+static bool plan_cpu(Plan *plan, const Model *model, Error *error) {
+    snprintf(plan->device_text, sizeof plan->device_text, "cpu (%d thread%s)", plan->threads,
+             plan->threads == 1 ? "" : "s");
+    return check_fits(model, plan->host_bytes, machine_memory(), error);
+}
+
+static bool auto_takes_gpu(Plan *plan, const Model *model) {
+    Error cause = {0};
+    if (!gpu_has_driver(&cause))
+        return fail_system(&plan->no_gpu, "no usable GPU: %s", cause.message);
+    bool cpu_wins = plan->estimate.cpu_seconds / plan->threads <= plan->estimate.gpu_seconds;
+    if (cpu_wins && plan->host_bytes <= machine_memory().bytes)
+        return false;
+    if (plan_gpu(plan, model, &plan->no_gpu))
+        return true;
+    if (plan->no_gpu.kind == ERROR_INPUT)
+        return fail_system(&plan->no_gpu, "the job needs %s, and the GPU has only %s free",
+                           format_bytes(plan->gpu_bytes).text,
+                           format_bytes(plan->gpu.free_bytes).text);
+    return false;
+}
+
+bool plan_make(Plan *plan, const Model *model, Device device, int threads, Error *error) {
+    if (!plan->method->estimate(model, &plan->estimate, error))
+        return false;
+    plan->threads = threads < plan->estimate.replicas ? threads : (int)plan->estimate.replicas;
+    plan->host_bytes = state_bytes(model) + plan->estimate.work_bytes;
+    if (device == DEVICE_GPU) {
+        if (plan_gpu(plan, model, error))
+            return true;
+        error_append(error, ". Leave out --device gpu to run on the CPU");
+        return false;
+    }
+    return (device == DEVICE_AUTO && auto_takes_gpu(plan, model)) || plan_cpu(plan, model, error);
+}

@@ -1,0 +1,32 @@
+#include "app/published.h"
+
+#include "app/run_folder.h"
+
+static bool read_from_folder(const char *path, Results *results, Error *error) {
+    RunFolder folder = run_folder_at(path);
+    bool has_checkpoint = run_folder_has_checkpoint(&folder);
+    bool ok =
+        has_checkpoint || path_exists(folder.results)
+            ? results_read(folder.results, results, error)
+            : fail_input(error, "%s holds no results. They appear with a run's first checkpoint",
+                         folder.path);
+    if (!ok && has_checkpoint)
+        error_append(error, "\n`kmc restart` on this folder writes the results again");
+    run_folder_free(&folder);
+    return ok;
+}
+
+Outcome print_published(const char *path, void (*print)(FILE *, const Results *), Error *error) {
+    Results results = {0};
+    bool ok = false;
+    if (!path_exists(path))
+        ok = fail_input(error, "there is no folder %s. Name the folder that `kmc run` wrote", path);
+    else if (path_is_folder(path))
+        ok = read_from_folder(path, &results, error);
+    else
+        ok = results_read(path, &results, error);
+    if (ok)
+        print(stdout, &results);
+    results_free(&results);
+    return ok ? OUTCOME_FINISHED : OUTCOME_FAILED;
+}

@@ -1,0 +1,33 @@
+// The folder of a run: its lock, its checkpoints and its results.
+#ifndef KMC_APP_RUN_FOLDER_H
+#define KMC_APP_RUN_FOLDER_H
+
+#include "app/job.h"
+
+typedef struct {
+    Arena arena; // owns the paths
+    const char *path, *checkpoint, *previous_checkpoint, *results;
+    int lock;           // a file descriptor, or -1
+    bool uses_previous; // the checkpoint is unusable, and the state came from the one before it
+    bool overwrites;    // any run in it is to be discarded
+} RunFolder;
+
+// Touches no file.
+RunFolder run_folder_at(const char *path);
+// Also gives up the lock.
+void run_folder_free(RunFolder *folder);
+
+bool path_exists(const char *path);
+bool path_is_folder(const char *path);
+
+// Keeps other runs out of a folder that exists.
+bool run_folder_lock(RunFolder *folder, Error *error);
+bool run_folder_has_checkpoint(const RunFolder *folder);
+// Falls back to the previous checkpoint, and says so.
+bool run_folder_read_job(RunFolder *folder, Job *job, Error *error);
+
+// Creates and locks the folder if need be, and makes it ready for writing. Nothing before this call
+// changes a file of a run.
+bool run_folder_prepare(RunFolder *folder, Error *error);
+
+#endif
