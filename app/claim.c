@@ -1,6 +1,7 @@
 #include "app/claim.h"
 
 #include "app/job_difference.h"
+#include "app/published.h"
 
 static const char REMEDY[] = "Choose another folder with -o, or discard that run with --overwrite";
 
@@ -41,9 +42,15 @@ bool claim_folder(RunFolder *folder, Job *job, bool overwrite, Error *error) {
         return true;
     if (run_folder_has_checkpoint(folder))
         return resume(folder, job, error);
-    return !path_exists(folder->results) ||
+    if (!path_exists(folder->results))
+        return true;
+    Results results = {0};
+    folder->has_only_results = published_are_final(folder, job, &results);
+    results_free(&results);
+    return folder->has_only_results ||
            fail_input(error,
-                      "%s holds results, but no checkpoint to go on from. `kmc summary` and `kmc "
+                      "%s holds the results of another or an unfinished run, and no checkpoint. "
+                      "`kmc summary` and `kmc "
                       "table` print them\n%s",
                       folder->path, REMEDY);
 }

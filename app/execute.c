@@ -1,14 +1,14 @@
 #include "app/execute.h"
 
 #include <inttypes.h>
+#include <omp.h>
 #include <sys/resource.h>
 
 #include "app/console.h"
 #include "app/describe.h"
 #include "app/host_loop.h"
-#include "app/job_difference.h"
+#include "app/published.h"
 #include "app/wall_clock.h"
-#include "io/text_output.h"
 
 // Writes the files of a run.
 typedef struct {
@@ -122,20 +122,10 @@ static Outcome simulate(Job *job, Publisher *publisher, RunFolder *folder, const
     return conclude(publisher, &report, error);
 }
 
-// Reads the published results, if they are whole and are those of this finished job.
-static bool read_final_results(Job *job, const RunFolder *folder, Results *results) {
-    Provenance provenance;
-    SettingDifference difference;
-    Error ignored = {0}; // whatever is wrong, writing them again mends it
-    return provenance_read(folder->results, &job->arena, &provenance, &ignored) &&
-           jobs_compare(&provenance, job, &job->arena, &difference, &ignored) && !difference.path &&
-           results_read(folder->results, results, &ignored) && results_are_final(results);
-}
-
 static Outcome repeat_answer(Job *job, Publisher *publisher, Error *error) {
     const RunFolder *folder = publisher->folder;
     console_note("%s holds this job, finished", folder->path);
-    if (!read_final_results(job, folder, &publisher->results)) {
+    if (!published_are_final(folder, job, &publisher->results)) {
         console_note("writing %s again from the checkpoint", folder->results);
         if (!write_results(publisher, error))
             return OUTCOME_FAILED;
@@ -145,6 +135,9 @@ static Outcome repeat_answer(Job *job, Publisher *publisher, Error *error) {
 }
 
 Outcome execute(Job *job, RunFolder *folder, const Options *options, Error *error) {
+    omp_set_num_threads(options->threads);
+    if (folder->has_only_results)
+        return print_published(folder->results, print_answer, error);
     Publisher publisher = {.job = job, .folder = folder};
     Outcome outcome = job->is_saved && job_is_finished(job)
                           ? repeat_answer(job, &publisher, error)

@@ -1,6 +1,6 @@
 #include "app/published.h"
 
-#include "app/run_folder.h"
+#include "app/job_difference.h"
 
 static bool read_from_folder(const char *path, Results *results, Error *error) {
     RunFolder folder = run_folder_at(path);
@@ -29,4 +29,15 @@ Outcome print_published(const char *path, void (*print)(FILE *, const Results *)
         print(stdout, &results);
     results_free(&results);
     return ok ? OUTCOME_FINISHED : OUTCOME_FAILED;
+}
+
+bool published_are_final(const RunFolder *folder, Job *job, Results *results) {
+    Provenance provenance;
+    SettingDifference difference;
+    Error ignored = {0};
+    return provenance_read(folder->results, &job->arena, &provenance, &ignored) &&
+           jobs_compare(&provenance, job, &job->arena, &difference, &ignored) && !difference.path &&
+           results_read(folder->results, results, &ignored) &&
+           !memchr(results->statuses, STATUS_UNFINISHED, (size_t)results->point_count) &&
+           results_verify(folder->results, &ignored);
 }

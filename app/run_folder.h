@@ -7,9 +7,10 @@
 typedef struct {
     Arena arena; // owns the paths
     const char *path, *checkpoint, *previous_checkpoint, *results;
-    int lock;           // a file descriptor, or -1
-    bool uses_previous; // the checkpoint is unusable, and the state came from the one before it
-    bool overwrites;    // any run in it is to be discarded
+    int lock;              // a file descriptor, or -1
+    bool uses_previous;    // the checkpoint is unusable, and the state came from the one before it
+    bool has_only_results; // those of the job, finished, whose checkpoint was deleted
+    bool overwrites;       // any run in it is to be discarded
 } RunFolder;
 
 // Touches no file.

@@ -29,5 +29,7 @@ bool results_write(const char *path, const Provenance *provenance, const Ensembl
                    const Results *results, Error *error);
 // The caller frees the results, also after a failure.
 bool results_read(const char *path, Results *results, Error *error);
+// Also tests the checksums of what results_read leaves unread, such as the series of each replica.
+bool results_verify(const char *path, Error *error);
 
 #endif

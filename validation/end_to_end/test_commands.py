@@ -230,6 +230,7 @@ def test_overwrite_removes_only_the_old_run(kmc, model, finished):
 def test_results_without_a_checkpoint_are_kept(kmc, model, finished):
     (finished / "checkpoint.h5").unlink()
     before = snapshot(finished)
+    assert kmc("run", model).stdout == kmc.run(MODEL).stdout
     assert "--overwrite" in kmc("run", model, "--set", "parameters.k=3", status=2).stderr
     assert snapshot(finished) == before
 
