@@ -26,7 +26,8 @@ def deviation(
     """The worst row of a column. `error` takes the place of the error that the program printed."""
     measured = columns[name]
     scale = columns[f"{name}.error"] if error is None else np.asarray(error)
-    distance = np.abs(measured - np.asarray(expected)) / (scale + 1e-12)  # exact rows have no error
+    rounding = 1e-12  # for rows that are exact, and so have no error
+    distance = np.abs(measured - np.asarray(expected)) / (scale + rounding)
     assert np.isfinite(distance).all(), f"{name}: {measured} +- {scale}"
     return Deviation(float(distance.max()), f"{name}: {measured} +- {scale}, expected {expected}")
 

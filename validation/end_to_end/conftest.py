@@ -19,7 +19,6 @@ run = { time = 1; seed = 1; };
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "gpu: needs a GPU; with KMC_REQUIRE_GPU=1, fails without")
     config.addinivalue_line("markers", "quick: reaches much code in little time, for sanitizers")
-    config.option.reportchars += "s"  # say which tests were skipped, and why
 
 
 @pytest.fixture

@@ -85,12 +85,20 @@ def open_tasep(length: int) -> Settings:
 def open_tasep_rates(length: int) -> dict[str, float]:
     """The same current passes both ends and each of the bonds. Rates are per cell."""
     through_one = (length + 2) / (2 * (2 * length + 1)) / length
-    return {"rate.enter": through_one, "rate.leave": through_one, "rate.hop": through_one * (length - 1)}
+    return {
+        "rate.enter": through_one,
+        "rate.leave": through_one,
+        "rate.hop": through_one * (length - 1),
+    }
 
 
 KNOWN_ANSWERS = {
     "langmuir": KnownAnswer(
-        model(preset("square", 64, 64), "* A", [process("adsorb", "* -> A", 2.0), process("desorb", "A -> *", 1.0)]),
+        model(
+            preset("square", 64, 64),
+            "* A",
+            [process("adsorb", "* -> A", 2.0), process("desorb", "A -> *", 1.0)],
+        ),
         times=[0.1, 0.5, 1, 3],
         series={"coverage.A": lambda t: 2 / 3 * (1 - np.exp(-3 * t))},
     ),
@@ -139,7 +147,11 @@ KNOWN_ANSWERS = {
         averages={"rate.hop": 30 * 70 / (100 * 99)},
     ),
     "tasep_open": KnownAnswer(
-        open_tasep(100), times=[3000], averages=open_tasep_rates(100), average_from=1000, replicas=32
+        open_tasep(100),
+        times=[3000],
+        averages=open_tasep_rates(100),
+        average_from=1000,
+        replicas=32,
     ),
     "annihilation": KnownAnswer(
         walkers(process("annihilate", "A + A -> * + *", 1.0)),

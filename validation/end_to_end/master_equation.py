@@ -84,7 +84,9 @@ class MasterEquation:
         boltzmann = BOLTZMANN[self.model.get("units", "reduced")]
         for pattern in self.geometry.placements(entry, roles):
             variables = self.parameters | self.neighbour_counts(entry, pattern)
-            is_allowed = self.matches(pattern, before) & evaluate(entry.get("when", True), variables)
+            is_allowed = self.matches(pattern, before) & evaluate(
+                entry.get("when", True), variables
+            )
             source = np.flatnonzero(is_allowed)
             target = source + sum(
                 (self.species.index(new) - self.species.index(old))
@@ -123,7 +125,8 @@ class MasterEquation:
         return [
             index
             for index, site in enumerate(self.geometry.sites)
-            if entry.get("on") in (None, types[site.basis]) and self.geometry.is_in_cells(site, entry)
+            if entry.get("on") in (None, types[site.basis])
+            and self.geometry.is_in_cells(site, entry)
         ]
 
     def initial_probabilities(self) -> NDArray:

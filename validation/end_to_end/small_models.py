@@ -41,7 +41,11 @@ SMALL_MODELS = {
     "periodic": model(preset("square", 3, 2), "* A B", CO_OXIDATION),
     "open": model(preset("square", 3, 2, periodic=[False, False]), "* A B", CO_OXIDATION),
     "box_2x2": model(preset("square", 2, 2), "* A B", CO_OXIDATION),
-    "box_1x2": model(preset("square", 1, 2, periodic=[False, True]), "* A B", CO_OXIDATION),
+    "box_1x2": model(
+        preset("square", 1, 2, periodic=[False, True]),
+        "* A B",
+        [*CO_OXIDATION, process("desorb_B", "B -> *", 1.0)],
+    ),
     "honeycomb_1x2": model(preset("honeycomb", 1, 2), "* A B", CO_OXIDATION),
     "instant_reactions": model(
         preset("square", 3, 2),
@@ -98,7 +102,11 @@ SMALL_MODELS = {
         "* A",
         [
             process(
-                "land", "* + * + * -> A + A + *", 0.5, at=["a(0,0)", "b(0,0)", "a(1,0)"], symmetry=True
+                "land",
+                "* + * + * -> A + A + *",
+                0.5,
+                at=["a(0,0)", "b(0,0)", "a(1,0)"],
+                symmetry=True,
             ),
             process("hop", "A + * -> * + A", 0.6, at=["b(0,0)", "a(0,0)"], symmetry=True),
             process("desorb", "A -> *", 0.9, on=["boron"]),
@@ -109,7 +117,11 @@ SMALL_MODELS = {
         "* A",
         [
             process(
-                "land", "* + * + * -> * + A + *", 0.5, at=["a(0,0)", "b(0,0)", "a(1,0)"], symmetry=True
+                "land",
+                "* + * + * -> * + A + *",
+                0.5,
+                at=["a(0,0)", "b(0,0)", "a(1,0)"],
+                symmetry=True,
             ),
             EXCHANGE[1],
         ],
@@ -119,7 +131,13 @@ SMALL_MODELS = {
         "* A B",
         [
             process("grow", "* + A|B -> A + A|B", 0.9),
-            process("age", "A + *|B + *|B -> B + *|B + *|B", 0.7, at=["(0)", "(1)", "(-1)"], symmetry=True),
+            process(
+                "age",
+                "A + *|B + *|B -> B + *|B + *|B",
+                0.7,
+                at=["(0)", "(1)", "(-1)"],
+                symmetry=True,
+            ),
             process("desorb", "B -> *", 0.8),
         ],
         initial=[{"species": "A", "count": 1}, {"species": "B", "fraction": 0.3}],
@@ -128,8 +146,19 @@ SMALL_MODELS = {
         preset("square", 4, 3, periodic=[False, True]),
         "* A",
         [
-            process("adsorb", "* -> A", 2.0, when="n <= 1", neighbours={"n": {"species": "A", "shell": 1}}),
-            process("desorb", "A -> *", "0.2 * exp(0.4 * n)", neighbours={"n": {"species": "*", "shell": [1, 2]}}),
+            process(
+                "adsorb",
+                "* -> A",
+                2.0,
+                when="n <= 1",
+                neighbours={"n": {"species": "A", "shell": 1}},
+            ),
+            process(
+                "desorb",
+                "A -> *",
+                "0.2 * exp(0.4 * n)",
+                neighbours={"n": {"species": "*", "shell": [1, 2]}},
+            ),
             process(
                 "hop",
                 "A + * -> * + A",

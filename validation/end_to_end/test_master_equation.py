@@ -19,7 +19,9 @@ FEW = 2 / REPLICAS
 
 def simulate(kmc, model, site_count):
     """The mean of `has_N` is the share of the replicas that hold N of species A."""
-    histogram = {f"has_{n}": f"abs({site_count} * coverage.A - {n}) < 0.5" for n in range(site_count + 1)}
+    histogram = {
+        f"has_{n}": f"abs({site_count} * coverage.A - {n}) < 0.5" for n in range(site_count + 1)
+    }
     job = {
         "run": {"time": TIMES[-1], "replicas": REPLICAS, "seed": 1},
         "output": {"times": TIMES[1:-1], "average_from": AVERAGE_FROM},
@@ -40,7 +42,9 @@ def against_printed_error(columns, expected):
 def time_series(run, exact):
     probabilities, integrals = exact.evolve(TIMES)
     cells = len(exact.geometry.cells)
-    events = {f"events.{name}": integrals @ rate / cells for name, rate in exact.event_rates.items()}
+    events = {
+        f"events.{name}": integrals @ rate / cells for name, rate in exact.event_rates.items()
+    }
     states = {name: probabilities @ values for name, values in exact.state_quantities().items()}
     return against_printed_error(run.table, states | events | {"events": sum(events.values())})
 

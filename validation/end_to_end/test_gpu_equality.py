@@ -1,0 +1,133 @@
+"""The GPU gives the same bits as the CPU, so that what the CPU tests show holds for it too."""
+
+import re
+
+import h5py
+import pytest
+from known_answers import KNOWN_ANSWERS, ising
+from model_text import cluster, model_text, preset, process, thermal
+from program import CONFIGS
+from small_models import CO_OXIDATION, EXCHANGE, HOP, ROWS, SMALL_MODELS, model
+
+pytestmark = pytest.mark.gpu
+
+LAUNCH_LIMIT_MS = 100
+
+
+def example(name, time, replicas):
+    return CONFIGS / name, {"run.time": time, "run.replicas": replicas}
+
+
+def job(settings, time, replicas, **changes):
+    run = {"run": {"time": time, "replicas": replicas, "seed": 7}, "output": {"interval": time / 7}}
+    return model_text(settings | run | changes), {}
+
+
+def alloy():
+    """Six species that interact over five shells: no table can list these neighbourhoods."""
+    names = "ABCDE"
+    return model(
+        preset("fcc", 4, 5, 4),
+        f"* {' '.join(names)}",
+        [process(f"hop_{name}", f"{name} + * -> * + {name}", 1.0) for name in names],
+        initial=[{"species": name, "fraction": 0.18} for name in names],
+        interactions=[
+            cluster(f"{first} {second}", 0.03 * (1 + i - 2 * j) / shell, shell=shell)
+            for i, first in enumerate(names)
+            for j, second in enumerate(names[: i + 1])
+            for shell in range(1, 6)
+        ],
+        **thermal(0.8, "glauber"),
+    )
+
+
+def oxidation(*size, **edges):
+    return model(preset("square", *size, **edges), "* A B", CO_OXIDATION)
+
+
+JOBS = {
+    "lattice": example("lattice.cfg", 5, 4),
+    "co": example("co.cfg", 3, 1),
+    "ising": example("ising.cfg", 2, 3),
+    "lattice_gas": example("lattice_gas.cfg", 2, 3),
+    "ruo2": example("ruo2.cfg", 1e-5, 37),
+    "zgb": example("zgb.cfg", 20, 3),
+    "open_and_prime": job(
+        SMALL_MODELS["neighbour_counts"],
+        5,
+        37,
+        lattice=preset("square", 13, 17, periodic=[False, False]),
+    ),
+    "cells": job(
+        SMALL_MODELS["cells"], 20, 37, lattice=preset("square", 9, 5, periodic=[False, True])
+    ),
+    "box_1x2": job(SMALL_MODELS["box_1x2"], 20, 37),
+    "site_types": job(SMALL_MODELS["site_types"], 5, 37, lattice={**ROWS, "size": [7, 11]}),
+    "triplets": job(
+        SMALL_MODELS["triplets"], 5, 5, lattice=preset("triangular", 19, 15, periodic=[True, False])
+    ),
+    "three_dimensions": job(
+        SMALL_MODELS["bcc"], 3, 5, lattice=preset("bcc", 5, 7, 3, periodic=[True, False, True])
+    ),
+    "zero_temperature": job(SMALL_MODELS["glauber_at_zero"], 10, 5, lattice=preset("chain", 1009)),
+    "no_lookup_table": job(alloy(), 3, 3),
+    "beyond_shared_memory": job(ising(preset("square", 512, 512), 3.0, "metropolis"), 1, 2),
+    "thousands_of_replicas": job(oxidation(8, 8), 5, 5003),
+    "uneven_sweep": job(
+        model(preset("square", 12, 12), "* A", [*EXCHANGE, HOP | {"rate": "k"}]),
+        1,
+        3,
+        parameters={"k": 1},
+        sweep={"k": {"from": 1e-3, "to": 1e3, "points": 7, "scale": "log"}},
+    ),
+    "all_absorbed": job(KNOWN_ANSWERS["exclusion_on_a_square"].model, 100, 3),
+    "some_absorbed": job(oxidation(3, 3), 20, 257),
+}
+
+
+def datasets(run):
+    """The contents of every dataset of the results file, as bytes or as text."""
+    found = {}
+
+    def read(name, node):
+        if isinstance(node, h5py.Dataset):
+            values = node[...]
+            found[name] = values.tolist() if values.dtype.hasobject else values.tobytes()
+
+    with h5py.File(run.folder / "results.h5") as results:
+        results.visititems(read)
+    return found
+
+
+def assert_same_bits(first, second):
+    assert first.table["events"][-1] > 0
+    assert first.table_text == second.table_text
+    assert first.summary_text == second.summary_text
+    expected, found = datasets(first), datasets(second)
+    assert expected
+    assert expected.keys() == found.keys()
+    assert [name for name in expected if expected[name] != found[name]] == []
+
+
+def launches(run):
+    """Their number, and the longest in milliseconds."""
+    report = re.search(r"launches: (\d+), longest (\S+) ms", run.stderr)
+    assert report, run.stderr
+    return int(report[1]), float(report[2])
+
+
+@pytest.mark.parametrize("name", JOBS)
+def test_gpu_equals_cpu(kmc, name):
+    source, settings = JOBS[name]
+    path = kmc.model_path(source)
+    on_gpu = kmc.run(path, settings=settings, device="gpu")
+    assert_same_bits(kmc.run(path, settings=settings), on_gpu)
+    assert launches(on_gpu)[1] < LAUNCH_LIMIT_MS
+
+
+def test_launch_length_changes_nothing(kmc):
+    path, settings = example("co.cfg", 10, 3)
+    usual = kmc.run(path, settings=settings, device="gpu")
+    short = kmc.run(path, "--launch-time", 0.05, settings=settings, device="gpu")
+    assert_same_bits(usual, short)
+    assert launches(short)[0] > 2 * launches(usual)[0]
