@@ -1,4 +1,4 @@
-"""Fixtures and markers of the end-to-end tests. The program is $KMC, or build/kmc."""
+"""Fixtures of the end-to-end tests. The program is $KMC, or build/kmc."""
 
 from __future__ import annotations
 
@@ -14,11 +14,6 @@ species = ["*", "A"];
 processes = ({ name = "adsorption"; reaction = "* -> A"; rate = 1; });
 run = { time = 1; seed = 1; };
 """
-
-
-def pytest_configure(config: pytest.Config) -> None:
-    config.addinivalue_line("markers", "gpu: needs a GPU; with KMC_REQUIRE_GPU=1, fails without")
-    config.addinivalue_line("markers", "quick: reaches much code in little time, for sanitizers")
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import re
 
 import h5py
 import pytest
+from agreement import STANDARD_ERRORS
 from known_answers import KNOWN_ANSWERS, ising
 from model_text import cluster, model_text, preset, process, thermal
 from program import CONFIGS
@@ -131,3 +132,15 @@ def test_launch_length_changes_nothing(kmc):
     short = kmc.run(path, "--launch-time", 0.05, settings=settings, device="gpu")
     assert_same_bits(usual, short)
     assert launches(short)[0] > 2 * launches(usual)[0]
+
+
+def test_more_events_than_32_bits_hold(kmc):
+    """Every site flips at rate 1, so the total is a Poisson count. The CPU would take minutes."""
+    flips = [process("on", "* -> A", 1), process("off", "A -> *", 1)]
+    sites, time, replicas = 64, 2100, 16384
+    text, _ = job(model(preset("chain", sites), "* A", flips), time, replicas)
+    run = kmc.run(text, device="gpu")
+    total = int(re.search(r"speed: (\d+) events", run.stderr)[1])
+    assert total > 2**31
+    assert total == pytest.approx(sites * time * replicas, abs=STANDARD_ERRORS * total**0.5)
+    assert run.table["events"][-1] * sites * replicas == pytest.approx(total, abs=0.5)
