@@ -4,13 +4,14 @@
 enum {
     LINE_WIDTH = 120,
     MOST_POINTS = 40, // a longer sweep shows this many, evenly spread
-    MOST_LINES = 30,  // of quantities, for a single point
+    MOST_QUANTITIES = 30,
     LEAST_COLUMNS = 3 // of quantities in a sweep, however wide they are
 };
 
 // The quantities that are shown, in the order of the summary.
 typedef struct {
     const Column **columns;
+    double *sizes; // the largest mean of each, over the points
     int count;
 } Selection;
 
@@ -54,7 +55,7 @@ static size_t kind_length(const Column *column) {
 }
 
 // Drops the smallest quantity of the kind that has the most, so that every kind keeps its largest.
-static void drop_one(const Results *results, Selection *selection) {
+static void drop_one(Selection *selection) {
     const Column **columns = selection->columns;
     int crowded_start = 0, crowded_length = 0;
     for (int start = 0, end = 0; start < selection->count; start = end) {
@@ -68,17 +69,27 @@ static void drop_one(const Results *results, Selection *selection) {
         }
     }
     int dropped = crowded_start;
-    double smallest = INFINITY;
-    for (int i = crowded_start; i < crowded_start + crowded_length; i++) {
-        double size = largest_mean(results, columns[i]);
-        if (size <= smallest) {
-            smallest = size;
+    for (int i = crowded_start; i < crowded_start + crowded_length; i++)
+        if (selection->sizes[i] <= selection->sizes[dropped])
             dropped = i;
-        }
-    }
     selection->count--;
-    for (int i = dropped; i < selection->count; i++)
+    for (int i = dropped; i < selection->count; i++) {
         columns[i] = columns[i + 1];
+        selection->sizes[i] = selection->sizes[i + 1];
+    }
+}
+
+static Selection select_headlines(const Results *results, Arena *arena) {
+    ColumnList summary = results->summary;
+    Selection selection = {.columns = ARENA_NEW(arena, const Column *, summary.count),
+                           .sizes = ARENA_NEW(arena, double, summary.count)};
+    for (int i = 0; i < summary.count; i++) {
+        if (!summary.columns[i].is_headline)
+            continue;
+        selection.sizes[selection.count] = largest_mean(results, &summary.columns[i]);
+        selection.columns[selection.count++] = &summary.columns[i];
+    }
+    return selection;
 }
 
 static const char *time_suffix(const Results *results) {
@@ -103,14 +114,14 @@ static void print_heading(FILE *stream, const Results *results) {
     if (shares_window(results))
         fprintf(stream, " from time %g to %g%s", results->average_from[0], results->average_to[0],
                 time_suffix(results));
+    else if (all_equal(results->average_to, results->point_count))
+        fprintf(stream, " up to time %g%s", results->average_to[0], time_suffix(results));
     fprintf(stream, ", with standard errors%s:\n",
             results->start_is_chosen[0] ? " (average_from was chosen automatically)" : "");
 }
 
-static void print_single_point(FILE *stream, const Results *results, Selection *selection,
+static void print_single_point(FILE *stream, const Results *results, const Selection *selection,
                                Arena *arena) {
-    while (selection->count > MOST_LINES)
-        drop_one(results, selection);
     int width = (int)strlen("status");
     for (int i = 0; i < selection->count; i++)
         width = (int)fmax(width, (double)strlen(selection->columns[i]->name));
@@ -166,18 +177,15 @@ static int lay_out_sweep(const Results *results, const Selection *selection, Tex
     }
     if (!shares_window(results))
         columns[count++] = number_column(results, "from", results->average_from, NULL, arena);
-    if (!all_equal(results->average_to, results->point_count) ||
-        (!shares_window(results) && results->statuses[0] == STATUS_UNFINISHED))
+    if (!all_equal(results->average_to, results->point_count))
         columns[count++] = number_column(results, "to", results->average_to, NULL, arena);
     return count;
 }
 
 static void print_sweep(FILE *stream, const Results *results, Selection *selection, Arena *arena) {
-    while (selection->count > MOST_LINES)
-        drop_one(results, selection);
-    TextColumn *columns = ARENA_NEW(arena, TextColumn, results->swept_count + MOST_LINES + 2);
+    TextColumn *columns = ARENA_NEW(arena, TextColumn, results->swept_count + MOST_QUANTITIES + 2);
     int count;
-    for (;; drop_one(results, selection)) {
+    for (;; drop_one(selection)) {
         count = lay_out_sweep(results, selection, columns, arena);
         int width = (int)strlen("  unfinished");
         for (int i = 0; i < count; i++)
@@ -205,9 +213,9 @@ static bool start_remark(FILE *stream, const Results *results, int count) {
 
 static void print_remarks(FILE *stream, const Results *results) {
     static const char *const remarks[STATUS_COUNT] = {
-        [STATUS_DRIFTING] = "drifting: the system still changes within the averaging window, so "
-                            "these averages are\nno steady state. For one, raise run.time and "
-                            "average later.",
+        [STATUS_DRIFTING] = "drifting: the system still changes within the averaging window, so\n"
+                            "these averages are not those of a steady state. To reach one, raise "
+                            "run.time and average later.",
         [STATUS_ABSORBED] = "absorbed: nothing more can happen in any replica. The last state "
                             "counts for the rest\nof the averaging window.",
         [STATUS_UNFINISHED] = "unfinished: the averages cover only the time that all replicas "
@@ -229,11 +237,10 @@ static void print_remarks(FILE *stream, const Results *results) {
 
 void print_answer(FILE *stream, const Results *results) {
     Arena arena = {0};
-    Selection selection = {.columns = ARENA_NEW(&arena, const Column *, results->summary.count)};
-    for (int i = 0; i < results->summary.count; i++)
-        if (results->summary.columns[i].is_headline)
-            selection.columns[selection.count++] = &results->summary.columns[i];
+    Selection selection = select_headlines(results, &arena);
     int headlines = selection.count;
+    while (selection.count > MOST_QUANTITIES)
+        drop_one(&selection);
 
     print_heading(stream, results);
     if (results->point_count == 1)
@@ -244,7 +251,8 @@ void print_answer(FILE *stream, const Results *results) {
         fprintf(stream, "These are %d of %d points; `kmc summary` prints them all.\n",
                 shown_count(results), results->point_count);
     if (selection.count < headlines)
-        fputs("Smaller quantities are left out; `kmc summary` prints them all.\n", stream);
+        fprintf(stream, "These are %d of %d quantities; `kmc summary` prints them all.\n",
+                selection.count, results->summary.count);
     print_remarks(stream, results);
     arena_free(&arena);
 }

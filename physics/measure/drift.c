@@ -152,11 +152,21 @@ static double chance_in_time(Window window, const Evidence *evidence) {
     return 2 * fmin(first_chance, trend_chance);
 }
 
-static bool drifts(Window whole, double chance) {
-    if (window_last_absorption(whole) > whole.times[0])
+// The run from `start` on, in batches. Where that is too short to judge, it starts earlier.
+static Window tested_part(Window run, double start, double times[BATCHES + 1]) {
+    int least_batches = run.ensemble->model->replicas < MANY_REPLICAS ? LEAST_BATCHES : 2;
+    for (int first = run.count - window_from(run, start).count;; first--) {
+        Window batches = window_in_batches(window_from(run, run.times[first]), BATCHES, times);
+        if (batches.count > least_batches || first <= 1)
+            return batches;
+    }
+}
+
+static bool drifts(Window run, double start, double chance) {
+    if (window_last_absorption(run) > start)
         return true;
     double times[BATCHES + 1];
-    Window window = window_in_batches(whole, BATCHES, times);
+    Window window = tested_part(run, start, times);
     if (window.count < 3)
         return false;
     Contrast contrasts[CONTRASTS];
@@ -181,8 +191,8 @@ static bool drifts(Window whole, double chance) {
     return found;
 }
 
-bool drift_found(Window window) {
-    return drifts(window, DRIFT_CHANCE);
+bool drift_found(Window run, double start) {
+    return drifts(run, start, DRIFT_CHANCE);
 }
 
 // The part from the mark nearest to `time`, which is neither the first nor the last one.
@@ -204,9 +214,9 @@ Window window_after_warm_up(Window run, bool all_absorbed) {
     // What a test can no longer see of a warm-up at one time is negligible at twice that time.
     static const double shares[] = {0.125, 0.1875};
     for (size_t i = 0; i < sizeof shares / sizeof *shares; i++) {
-        Window tested = inner_part(run, shares[i] * end);
-        if (2 * tested.times[0] < half.times[0] && !drifts(tested, WARM_UP_CHANCE))
-            return window_from(run, 2 * tested.times[0]);
+        double tested = inner_part(run, shares[i] * end).times[0];
+        if (2 * tested < half.times[0] && !drifts(run, tested, WARM_UP_CHANCE))
+            return window_from(run, 2 * tested);
     }
     return half;
 }

@@ -4,9 +4,9 @@
 
 #include "physics/measure/window.h"
 
-// True if a level or an event rate changes over the window by more than chance allows, or if a
-// replica is absorbed inside it.
-bool drift_found(Window window);
+// True if a level or an event rate changes after `start` by more than chance allows, or if a
+// replica is absorbed after it. `start` is a mark before the end of the run.
+bool drift_found(Window run, double start);
 
 // The later part of a run, clear of the warm-up where the run is long enough for that.
 Window window_after_warm_up(Window run, bool all_absorbed);

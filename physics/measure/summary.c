@@ -66,7 +66,7 @@ static void summarise_point(const Ensemble *ensemble, const Meter *meter, int po
         results->average_to[point] = window_end(window);
         average_replicas(meter, window, results->summary);
         // Scatter in time says nothing about where another replica would have got stuck.
-        is_steady = !all_absorbed && !drift_found(window);
+        is_steady = !all_absorbed && !drift_found(run, window.times[0]);
         if (results->replicas == 1 && is_steady)
             estimate_errors_in_time(meter, window, results->summary, &arena);
     }

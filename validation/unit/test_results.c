@@ -122,6 +122,10 @@ static void a_relaxation_is_called_drifting(void **state) {
         setup.sites = 4000;
         setup.end = 0.5;
         assert_in_range(count_status(setup, STATUS_DRIFTING), 19, 20);
+        // The window lies between two marks.
+        setup.sites = 10000;
+        setup.average_from = 0.499;
+        assert_in_range(count_status(setup, STATUS_DRIFTING), replicas[i] > 1 ? 15 : 0, 20);
         // The warm-up is short, but the stated window holds it.
         setup.sites = 400;
         setup.end = 10;
