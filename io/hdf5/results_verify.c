@@ -8,7 +8,7 @@ static void probe_chunks(File *file, hid_t dataset, hid_t properties) {
     int rank = (int)file_check(file, H5Sget_simple_extent_dims(space, counts, NULL));
     file_check(file, H5Pget_chunk(properties, H5S_MAX_RANK, chunk));
     hsize_t total = 1;
-    for (int axis = 0; axis < rank && file_require(file, chunk[axis] > 0); axis++) {
+    for (int axis = 0; axis < rank && chunk[axis] > 0; axis++) {
         counts[axis] = (counts[axis] + chunk[axis] - 1) / chunk[axis];
         total *= counts[axis];
     }

@@ -16,7 +16,7 @@ enum {
 static const double DRIFT_CHANCE = 0.002;
 static const double WARM_UP_CHANCE = 0.05;
 // A few replicas overrule a trend in time if their changes disagree this much.
-static const double DISAGREEMENT_CHANCE = 0.2;
+static const double DISAGREEMENT_CHANCE = 0.5;
 // A contrast compares these shares of the window, at its two ends.
 static const double CONTRAST_SHARES[CONTRASTS] = {0.5, 0.125};
 

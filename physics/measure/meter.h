@@ -17,6 +17,7 @@ typedef struct {
 bool meter_open(Meter *meter, const Model *model, double work, Error *error);
 void meter_close(Meter *meter);
 
-double meter_value(const Meter *meter, int quantity, const Reading *reading);
+// `index` counts within Meter.quantities.
+double meter_value(const Meter *meter, int index, const Reading *reading);
 
 #endif

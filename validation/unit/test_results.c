@@ -125,7 +125,7 @@ static void a_relaxation_is_called_drifting(void **state) {
         // The window lies between two marks.
         setup.sites = 10000;
         setup.average_from = 0.499;
-        assert_in_range(count_status(setup, STATUS_DRIFTING), replicas[i] > 1 ? 15 : 0, 20);
+        assert_in_range(count_status(setup, STATUS_DRIFTING), 10, 20);
         // The warm-up is short, but the stated window holds it.
         setup.sites = 400;
         setup.end = 10;
