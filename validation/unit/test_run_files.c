@@ -186,9 +186,16 @@ static void damage_never_gives_wrong_numbers(void **state) {
     }
 }
 
+static int lowest_free_descriptor(void) {
+    int descriptor = open(".", O_RDONLY);
+    close(descriptor);
+    return descriptor;
+}
+
 static void a_failed_write_keeps_the_old_file(void **state) {
     (void)state;
     assert_true(write_checkpoint() && write_results());
+    int descriptor = lowest_free_descriptor();
     struct rlimit usual;
     getrlimit(RLIMIT_FSIZE, &usual);
     for (rlim_t limit = 0; limit < 20000; limit += 3001) {
@@ -196,6 +203,8 @@ static void a_failed_write_keeps_the_old_file(void **state) {
         bool wrote = write_checkpoint() || write_results();
         setrlimit(RLIMIT_FSIZE, &usual);
         assert_false(wrote);
+        // A file that stayed open would keep its room on the disk.
+        assert_int_equal(lowest_free_descriptor(), descriptor);
         assert_non_null(strstr(error.message, "File too large"));
         assert_true(access("state.h5.tmp", F_OK) != 0 && access("results.h5.tmp", F_OK) != 0);
         assert_true(read_checkpoint("state.h5") && read_results("results.h5"));
