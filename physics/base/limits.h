@@ -21,8 +21,10 @@ enum {
     MAX_REACH = 100,        // cells from a pattern's first site, along each axis
     MAX_SHELL = 100,
     MAX_NEIGHBOUR_PAIRS = 1 << 22, // in one cell, out to the longest distance that is asked for
-    MAX_EXPANDED_SITES = 1 << 21,  // in all placements and their counts, before merging
+    MAX_EXPANDED_SITES = 1 << 22,  // in all placements and their counts, before merging
+    MAX_SPLITS = 20000,            // of one pattern, to keep overlapping alternatives apart
     MAX_NEIGHBOUR_COUNTS = 16,     // of one process
+    MAX_COUNTED_SITES = 1000,      // of one count
     MAX_TABLE_LENGTH = 1 << 20,    // combinations of one process's neighbour counts
 
     MAX_SWEEP_POINTS = 100000,

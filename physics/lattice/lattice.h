@@ -47,6 +47,8 @@ typedef struct {
     int32_t low[3], high[3];
 } CellRange;
 
+#define ALL_CELLS ((CellRange){{0, 0, 0}, {-1, -1, -1}})
+
 static inline int32_t box_resolve_cell(const Box *box, int axis, int32_t cell) {
     return cell < 0 ? box->size[axis] + cell : cell;
 }

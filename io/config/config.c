@@ -1,0 +1,138 @@
+#include "io/config/config.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "io/config/sections.h"
+#include "physics/model/box_fit.h"
+
+static const Field top_level[] = {
+    {"units", NULL},
+    {"parameters", NULL},
+    {"lattice", "{ type = \"square\"; size = [64, 64]; }"},
+    {"species", "[\"*\", \"A\"]"},
+    {"gases", NULL},
+    {"interactions", NULL},
+    {"law", NULL},
+    {"processes", "({ name = \"adsorption\"; reaction = \"* -> A\"; rate = 1.0; })"},
+    {"initial", NULL},
+    {"run", "{ time = 100.0; }"},
+    {"sweep", NULL},
+    {"output", NULL},
+    {"observe", NULL},
+    {NULL, NULL},
+};
+
+bool is_top_level_setting(const char *name) {
+    for (const Field *field = top_level; field->name; field++)
+        if (!strcmp(field->name, name))
+            return true;
+    return false;
+}
+
+bool config_read_file(const char *path, Arena *arena, ModelSource *source, Error *error) {
+    Origin origin = {.file = path};
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return fail_at(error, &origin, "cannot open the model: %s", strerror(errno));
+    char *text = ARENA_NEW(arena, char, MAX_FILE_BYTES + 2);
+    size_t length = fread(text, 1, MAX_FILE_BYTES + 1, file);
+    int cause = ferror(file) ? errno : 0;
+    fclose(file);
+    if (cause)
+        return fail_at(error, &origin, "cannot read the model: %s", strerror(cause));
+    if (strlen(text) < length)
+        return fail_at(error, &origin,
+                       "holds zero bytes, so it is binary or UTF-16; save the model as UTF-8 text");
+    if (length > MAX_FILE_BYTES)
+        return fail_at(error, &origin, "is larger than the limit of %d MiB for a model",
+                       MAX_FILE_BYTES >> 20);
+    source->path = path;
+    source->text = text;
+    return true;
+}
+
+static bool build_tree(const ModelSource *source, Arena *arena, Setting *root, Error *error) {
+    const char *file = arena_format(arena, "%s", source->path ? source->path : "model");
+    if (!setting_parse(source->text, file, arena, root, error))
+        return false;
+    for (int i = 0; i < source->override_count; i++)
+        if (!setting_override(root, source->overrides[i], arena, error))
+            return false;
+    setting_finish(root, arena);
+    return true;
+}
+
+const char *config_canonical(const ModelSource *source, Arena *arena, Error *error) {
+    Setting root;
+    return build_tree(source, arena, &root, error) ? setting_listing(&root, arena) : NULL;
+}
+
+static bool read_top_level(Reader *reader) {
+    static const char *const names[] = {"reduced", "physical"};
+    int choice = -1;
+    if (!read_fields(reader, reader->root, top_level) ||
+        !read_choice(reader, setting_member(reader->root, "units"),
+                     (Choices){"units", names, LENGTH(names)}, &choice))
+        return false;
+    reader->model->units = choice < 0 ? UNITS_UNSTATED : choice ? UNITS_PHYSICAL : UNITS_REDUCED;
+    return true;
+}
+
+static bool reserve_temperature(Reader *reader) {
+    ValueTable first;
+    return add_column(reader, reader->root, column_of_zero(), &first);
+}
+
+static bool check_boxes(Reader *reader) {
+    const Model *model = reader->model;
+    for (int i = 0; i < model->point_count; i++) {
+        const Box *box = &model->points[i].box;
+        if ((i == 0 || memcmp(box->size, model->points[i - 1].box.size, sizeof box->size) != 0) &&
+            !box_check_patterns(box, model, reader->error))
+            return false;
+    }
+    return true;
+}
+
+static void gather_values(Reader *reader) {
+    Model *model = reader->model;
+    double *next =
+        ARENA_NEW(&model->arena, double, (size_t)model->point_count *(size_t)model->value_count);
+    model->values = next;
+    for (int point = 0; point < model->point_count; point++) {
+        model->points[point].values = next;
+        for (int i = 0; i < reader->column_count; i++) {
+            const Column *column = &reader->columns[i];
+            size_t length = (size_t)column->length;
+            memcpy(next, column->values + (column->varies ? (size_t)point * length : 0),
+                   length * sizeof *next);
+            next += length;
+        }
+    }
+}
+
+bool config_load(const ModelSource *source, Model *model, Error *error) {
+    // Each step may use what the earlier ones have read.
+    static bool (*const steps[])(Reader *) = {
+        read_top_level,      read_parameters,   read_sweep,
+        reserve_temperature, read_species,      read_lattice,
+        read_gases,          read_interactions, read_processes,
+        check_boxes,         read_initial,      read_run,
+        read_output,         read_observe,      check_parameters_used,
+    };
+    *model = (Model){0};
+    Setting root;
+    Reader reader = {.model = model, .error = error, .root = &root};
+    bool done = build_tree(source, &model->arena, &root, error);
+    for (int i = 0; done && i < LENGTH(steps); i++)
+        done = steps[i](&reader);
+    if (done)
+        gather_values(&reader);
+    for (int i = 0; i < model->parameter_count; i++)
+        expression_free(reader.parameters[i].expression);
+    expander_free(&reader.expander);
+    arena_free(&reader.scratch);
+    return done;
+}

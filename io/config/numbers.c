@@ -1,0 +1,127 @@
+#include "io/config/reader.h"
+
+Scope parameter_scope(const Reader *reader) {
+    const Model *model = reader->model;
+    return (Scope){model->parameter_names, model->parameter_count, model->units};
+}
+
+bool read_formula(Reader *reader, const Setting *setting, const Scope *scope, Formula *formula) {
+    if (!setting)
+        return true;
+    *formula = (Formula){.number = setting->number};
+    if (setting->kind != SETTING_STRING)
+        return read_kind(reader, setting, SETTING_NUMBER);
+    formula->expression = expression_create(setting->text, scope, &setting->origin, reader->error);
+    for (int i = 0; formula->expression && i < reader->model->parameter_count; i++)
+        if (expression_uses(formula->expression, i)) {
+            reader->parameters[i].is_used = true;
+            formula->varies |= reader->parameters[i].varies;
+        }
+    return formula->expression != NULL;
+}
+
+double formula_value(const Formula *formula, const double *variables) {
+    return formula->expression ? expression_evaluate(formula->expression, variables)
+                               : formula->number;
+}
+
+bool check_bounds(Reader *reader, const Setting *setting, Bounds bounds, double *value) {
+    if (bounds.is_whole && fabs(*value - round(*value)) <= fmin(1e-6, 1e-14 * fabs(*value)))
+        *value = round(*value);
+    *value += 0.0; // -0 is 0
+    if (isfinite(*value) && *value <= bounds.most &&
+        (bounds.excludes_least ? *value > bounds.least : *value >= bounds.least) &&
+        (!bounds.is_whole || *value == round(*value)))
+        return true;
+    Error *error = reader->error;
+    error_set(error, ERROR_INPUT, &setting->origin, "must be a %s number",
+              bounds.is_whole ? "whole" : "finite");
+    if (isfinite(bounds.most))
+        error_append(error, " from %.16g to %.16g", bounds.least, bounds.most);
+    else if (isfinite(bounds.least))
+        error_append(error, bounds.excludes_least ? " above %g" : " that is not negative",
+                     bounds.least);
+    error_append(error, ", but %s%.300s%s is ", setting->text ? "\"" : "",
+                 setting->text ? setting->text : "it", setting->text ? "\"" : "");
+    error_append(error, isnan(*value) ? "undefined" : "%.16g", *value);
+    return false;
+}
+
+bool fail_at_point(Reader *reader, int point) {
+    const Model *model = reader->model;
+    for (int i = 0; i < model->swept_count; i++)
+        error_append(reader->error, "%s%s = %.15g", i ? ", " : " (at the sweep point ",
+                     model->parameter_names[model->swept[i]],
+                     model->points[point].parameters[model->swept[i]]);
+    if (model->swept_count)
+        error_append(reader->error, ")");
+    return false;
+}
+
+bool read_constant(Reader *reader, const Setting *setting, Bounds bounds, double *value) {
+    Scope scope = parameter_scope(reader);
+    Formula formula = {0};
+    if (!setting || !read_formula(reader, setting, &scope, &formula))
+        return !setting;
+    *value = formula_value(&formula, reader->unswept);
+    expression_free(formula.expression);
+    if (formula.varies)
+        return refuse(reader, setting,
+                      "must be the same at every sweep point, but \"%s\" depends on a swept "
+                      "parameter; make a separate run for each value with --set",
+                      setting->text);
+    return check_bounds(reader, setting, bounds, value);
+}
+
+bool read_int(Reader *reader, const Setting *setting, int least, int most, int *value) {
+    double number;
+    if (!setting || !read_constant(reader, setting, WHOLE(least, most), &number))
+        return !setting;
+    *value = (int)number;
+    return true;
+}
+
+static bool tabulate(Reader *reader, const Setting *setting, Bounds bounds, const Formula *formula,
+                     Column *column) {
+    int count = formula->varies ? reader->model->point_count : 1;
+    if (!spend_values(reader, setting, count))
+        return false;
+    double *values = ARENA_NEW(&reader->scratch, double, count);
+    *column = (Column){values, 1, formula->varies};
+    for (int point = 0; point < count; point++) {
+        values[point] = formula_value(formula, reader->model->points[point].parameters);
+        if (!check_bounds(reader, setting, bounds, &values[point]))
+            return formula->varies && fail_at_point(reader, point);
+    }
+    return true;
+}
+
+bool read_varying(Reader *reader, const Setting *setting, Bounds bounds, Column *column) {
+    Scope scope = parameter_scope(reader);
+    Formula formula = {0};
+    bool done = !setting || (read_formula(reader, setting, &scope, &formula) &&
+                             tabulate(reader, setting, bounds, &formula, column));
+    expression_free(formula.expression);
+    return done;
+}
+
+bool spend_values(Reader *reader, const Setting *setting, int64_t count) {
+    reader->values_spent += count;
+    return reader->values_spent <= MAX_VALUES ||
+           refuse(reader, setting,
+                  "the model needs more than the limit of %d rates, energies and parameters over "
+                  "all sweep points; use fewer points, or fewer neighbour counts",
+                  MAX_VALUES);
+}
+
+bool add_column(Reader *reader, const Setting *setting, Column column, ValueTable *table) {
+    Model *model = reader->model;
+    // A column that varies was paid for when it was filled.
+    if (!column.varies &&
+        !spend_values(reader, setting, (int64_t)column.length * (model->point_count - 1)))
+        return false;
+    *table = (ValueTable){model->value_count, column.length};
+    model->value_count += column.length;
+    ARENA_APPEND(&reader->scratch, reader->columns, reader->column_count, column);
+    return true;
+}

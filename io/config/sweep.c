@@ -1,0 +1,79 @@
+// `sweep`: the grid of points, each with its parameters.
+
+#include "io/config/sections.h"
+#include "physics/model/spacing.h"
+
+typedef struct {
+    double *values;
+    int count;
+} Axis;
+
+static bool read_range(Reader *reader, const Setting *group, Axis *axis) {
+    static const Field fields[] = {
+        {"from", "0.1"}, {"to", "0.9"}, {"points", "9"}, {"scale", NULL}, {NULL, NULL}};
+    static const char *const scales[] = {"linear", "log"};
+    Range range = {0};
+    int scale = 0;
+    if (!read_fields(reader, group, fields) ||
+        !read_choice(reader, setting_member(group, "scale"),
+                     (Choices){"scale", scales, LENGTH(scales)}, &scale) ||
+        !read_constant(reader, setting_member(group, "from"), ANY_NUMBER, &range.from) ||
+        !read_constant(reader, setting_member(group, "to"), ANY_NUMBER, &range.to) ||
+        !read_int(reader, setting_member(group, "points"), 1, MAX_SWEEP_POINTS, &range.count))
+        return false;
+    range.is_logarithmic = scale == 1;
+    if (range.is_logarithmic && !(range.from > 0 && range.to > 0) &&
+        !(range.from < 0 && range.to < 0))
+        return refuse(reader, group, "a log scale cannot reach or cross 0; move `from` or `to`");
+    if (range.count == 1 && range.from != range.to)
+        return refuse(reader, group, "a range includes both ends, so it needs 2 points or more");
+    *axis = (Axis){ARENA_NEW(&reader->scratch, double, range.count), range.count};
+    for (int i = 0; i < range.count; i++)
+        axis->values[i] = range_value(&range, i);
+    return true;
+}
+
+static bool read_axis(Reader *reader, const Setting *setting, Axis *axis) {
+    if (setting->kind == SETTING_GROUP)
+        return read_range(reader, setting, axis);
+    if (setting->kind == SETTING_LIST && !read_list(reader, setting, 1, MAX_SWEEP_POINTS))
+        return false;
+    int count = entry_count(setting);
+    *axis = (Axis){ARENA_NEW(&reader->scratch, double, count), count};
+    for (int i = 0; i < count; i++)
+        if (!read_constant(reader, entry_at(setting, i), ANY_NUMBER, &axis->values[i]))
+            return false;
+    return true;
+}
+
+bool read_sweep(Reader *reader) {
+    Model *model = reader->model;
+    Axis *axes = ARENA_NEW(&reader->scratch, Axis, model->swept_count);
+    int64_t count = 1;
+    for (int i = 0; i < model->swept_count; i++) {
+        const Setting *setting = reader->parameters[model->swept[i]].sweep;
+        if (!read_axis(reader, setting, &axes[i]))
+            return false;
+        count *= axes[i].count;
+        if (count > MAX_SWEEP_POINTS)
+            return refuse(reader, setting,
+                          "the sweep has more than the limit of %d points; split it into several "
+                          "runs",
+                          MAX_SWEEP_POINTS);
+    }
+    const Setting *sweep = setting_member(reader->root, "sweep");
+    if (sweep && !spend_values(reader, sweep, count * model->parameter_count))
+        return false;
+    model->point_count = (int)count;
+    model->points = ARENA_NEW(&model->arena, Point, count);
+    for (int point = 0; point < count; point++) {
+        double *values = arena_copy(&model->arena, reader->unswept, (size_t)model->parameter_count,
+                                    sizeof(double));
+        model->points[point].parameters = values;
+        for (int i = model->swept_count - 1, rest = point; i >= 0; rest /= axes[i--].count)
+            values[model->swept[i]] = axes[i].values[rest % axes[i].count];
+        if (!evaluate_parameters(reader, values, true))
+            return fail_at_point(reader, point);
+    }
+    return true;
+}

@@ -1,0 +1,238 @@
+#include "physics/model/pattern.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    Expander *expander;
+    const Lattice *lattice;
+    const Pattern *pattern;
+    Arena *arena;
+    PlacementList *orderings;
+    Error *error;
+} Expansion;
+
+// Picks neighbours out of the neighbour list.
+typedef struct {
+    DistanceRange *ranges; // NULL until prepared
+    int range_count;
+    int type;
+} Selector;
+
+bool expander_init(Expander *expander, const Lattice *lattice, const Origin *origin, Error *error) {
+    *expander = (Expander){0};
+    return neighbour_list_init(&expander->neighbours, lattice, origin, error);
+}
+
+void expander_free(Expander *expander) {
+    neighbour_list_free(&expander->neighbours);
+    arena_free(&expander->arena);
+}
+
+static bool prepare_selector(Expansion *expansion, const Separation *separation, TypePair types,
+                             const Origin *origin, Selector *selector) {
+    NeighbourList *list = &expansion->expander->neighbours;
+    int count = separation->shell_count ? separation->shell_count : 1, farthest = 0;
+    *selector = (Selector){ARENA_NEW(expansion->arena, DistanceRange, count), count, types.to};
+    if (!separation->shell_count) {
+        selector->ranges[0] = (DistanceRange){separation->distance.least - list->tolerance,
+                                              separation->distance.most + list->tolerance};
+        return neighbour_list_extend(list, selector->ranges[0].most, origin, expansion->error);
+    }
+    for (int i = 0; i < count; i++)
+        farthest = separation->shells[i] > farthest ? separation->shells[i] : farthest;
+    const DistanceRange *shells =
+        neighbour_list_shells(list, types, farthest, origin, expansion->error);
+    for (int i = 0; shells && i < count; i++)
+        selector->ranges[i] = shells[separation->shells[i] - 1];
+    return shells != NULL;
+}
+
+static bool selects(const Selector *selector, const Lattice *lattice, const Neighbour *neighbour) {
+    for (int i = 0; i < selector->range_count; i++)
+        if (neighbour->distance >= selector->ranges[i].least &&
+            neighbour->distance <= selector->ranges[i].most)
+            return site_has_type(lattice, neighbour->site.basis, selector->type);
+    return false;
+}
+
+// Accounts for one more site of a placement or a count.
+static bool admit_site(Expansion *expansion, SiteRef site) {
+    for (int axis = 0; axis < 3; axis++)
+        if (abs(site.cell[axis]) > MAX_REACH)
+            return fail_at(expansion->error, &expansion->pattern->origin,
+                           "reaches %d cells from its first site, and the limit is %d",
+                           abs(site.cell[axis]), MAX_REACH);
+    return ++expansion->expander->expanded_sites <= MAX_EXPANDED_SITES ||
+           fail_at(expansion->error, &expansion->pattern->origin,
+                   "the model's patterns expand to more than the limit of %d sites; use fewer or "
+                   "smaller patterns, or a smaller cell",
+                   MAX_EXPANDED_SITES);
+}
+
+static bool add_ordering(Expansion *expansion, const SiteRef *sites) {
+    const Pattern *pattern = expansion->pattern;
+    Placement ordering = {.sites = arena_copy(expansion->arena, pattern->sites,
+                                              (size_t)pattern->site_count, sizeof(PatternSite)),
+                          .site_count = pattern->site_count,
+                          .leading = 1};
+    for (int i = 0; i < pattern->site_count; i++) {
+        ordering.sites[i].site = site_relative_to(sites[i], sites[0]);
+        if (!admit_site(expansion, ordering.sites[i].site))
+            return false;
+    }
+    ARENA_APPEND(expansion->arena, expansion->orderings->items, expansion->orderings->count,
+                 ordering);
+    return true;
+}
+
+static bool expand_single(Expansion *expansion) {
+    for (int basis = 0; basis < expansion->lattice->site_count; basis++)
+        if (site_has_type(expansion->lattice, basis, expansion->pattern->types[0]) &&
+            !add_ordering(expansion, (SiteRef[MAX_PATTERN_SITES]){{.basis = basis}}))
+            return false;
+    return true;
+}
+
+static bool fail_for_distance(Expansion *expansion, TypePair types, const Separation *separation,
+                              const Origin *origin) {
+    enum { SHOWN = 4 };
+    const DistanceRange *shells = neighbour_list_shells(&expansion->expander->neighbours, types,
+                                                        SHOWN, origin, expansion->error);
+    error_set(expansion->error, ERROR_INPUT, origin,
+              "matches nowhere: no two such sites are between %g and %g apart",
+              separation->distance.least, separation->distance.most);
+    for (int i = 0; shells && i < SHOWN; i++)
+        error_append(expansion->error, "%s%.5g", i ? ", " : "; the first distances are ",
+                     shells[i].least);
+    return false;
+}
+
+static bool expand_pair(Expansion *expansion) {
+    const Pattern *pattern = expansion->pattern;
+    TypePair types = {pattern->types[0], pattern->types[1]};
+    Selector selector;
+    if (!prepare_selector(expansion, &pattern->separation, types, &pattern->origin, &selector))
+        return false;
+    SiteRef sites[MAX_PATTERN_SITES] = {0};
+    for (int basis = 0; basis < expansion->lattice->site_count; basis++) {
+        if (!site_has_type(expansion->lattice, basis, types.from))
+            continue;
+        const NeighbourRow *row = &expansion->expander->neighbours.rows[basis];
+        sites[0].basis = basis;
+        for (int i = 0; i < row->count; i++) {
+            sites[1] = row->items[i].site;
+            if (selects(&selector, expansion->lattice, &row->items[i]) &&
+                !add_ordering(expansion, sites))
+                return false;
+        }
+    }
+    return expansion->orderings->count > 0 ||
+           fail_for_distance(expansion, types, &pattern->separation, &pattern->origin);
+}
+
+static bool expand_explicit(Expansion *expansion) {
+    SiteRef sites[MAX_PATTERN_SITES] = {0};
+    for (int i = 0; i < expansion->pattern->site_count; i++)
+        sites[i] = expansion->pattern->sites[i].site;
+    return add_ordering(expansion, sites);
+}
+
+static bool expand_symmetric(Expansion *expansion) {
+    Symmetry *symmetry = &expansion->expander->symmetry;
+    if (!symmetry->operation_count &&
+        !lattice_symmetry(expansion->lattice, &expansion->expander->arena, symmetry,
+                          expansion->error))
+        return false;
+    SiteRef sites[MAX_PATTERN_SITES] = {0};
+    for (int operation = 0; operation < symmetry->operation_count; operation++) {
+        for (int i = 0; i < expansion->pattern->site_count; i++)
+            sites[i] = symmetry_image(expansion->lattice, &symmetry->operations[operation],
+                                      expansion->pattern->sites[i].site);
+        if (!add_ordering(expansion, sites))
+            return false;
+    }
+    return true;
+}
+
+static bool is_taken(const Placement *ordering, const NeighbourCount *count, SiteRef site) {
+    for (int i = 0; i < ordering->site_count; i++)
+        if (!site_compare(&ordering->sites[i].site, &site))
+            return true;
+    for (int i = 0; i < count->site_count; i++)
+        if (!site_compare(&count->sites[i], &site))
+            return true;
+    return false;
+}
+
+// `selectors` has one for each type of the site in the centre.
+static bool count_around(Expansion *expansion, Placement *ordering, int index, SiteRef centre,
+                         Selector *selectors) {
+    const CountRule *rule = &expansion->pattern->counts[index];
+    NeighbourCount *count = &ordering->counts[index];
+    TypePair types = {expansion->lattice->sites[centre.basis].type, rule->type};
+    Selector *selector = &selectors[types.from];
+    if (!selector->ranges &&
+        !prepare_selector(expansion, &rule->separation, types, &rule->origin, selector))
+        return false;
+    const NeighbourRow *row = &expansion->expander->neighbours.rows[centre.basis];
+    for (int i = 0; i < row->count; i++) {
+        SiteRef site = row->items[i].site;
+        for (int axis = 0; axis < 3; axis++)
+            site.cell[axis] += centre.cell[axis];
+        if (!selects(selector, expansion->lattice, &row->items[i]) ||
+            is_taken(ordering, count, site))
+            continue;
+        if (count->site_count == MAX_COUNTED_SITES)
+            return fail_at(expansion->error, &rule->origin,
+                           "covers more than the limit of %d sites; count nearer neighbours",
+                           MAX_COUNTED_SITES);
+        if (!admit_site(expansion, site))
+            return false;
+        ARENA_APPEND(expansion->arena, count->sites, count->site_count, site);
+    }
+    return true;
+}
+
+static bool add_count(Expansion *expansion, int index) {
+    const CountRule *rule = &expansion->pattern->counts[index];
+    Selector *selectors = ARENA_NEW(expansion->arena, Selector, expansion->lattice->type_count);
+    bool has_sites = false;
+    for (int i = 0; i < expansion->orderings->count; i++) {
+        Placement *ordering = &expansion->orderings->items[i];
+        ARENA_APPEND(expansion->arena, ordering->counts, ordering->count_count,
+                     (NeighbourCount){.species = rule->species});
+        for (int position = 0; position < ordering->site_count; position++)
+            if (rule->around >> position & 1 &&
+                !count_around(expansion, ordering, index, ordering->sites[position].site,
+                              selectors))
+                return false;
+        NeighbourCount *count = &ordering->counts[index];
+        if (count->site_count > 0) {
+            qsort(count->sites, (size_t)count->site_count, sizeof(SiteRef), site_compare);
+            has_sites = true;
+        }
+    }
+    // A shell may hold nothing but the pattern's own sites. An empty range is a slip.
+    return has_sites || rule->separation.shell_count > 0 ||
+           fail_for_distance(expansion, (TypePair){ANY_TYPE, rule->type}, &rule->separation,
+                             &rule->origin);
+}
+
+bool pattern_orderings(Expander *expander, const Pattern *pattern, Arena *arena,
+                       PlacementList *orderings, Error *error) {
+    static bool (*const expand[])(Expansion *) = {
+        [PATTERN_SINGLE] = expand_single,
+        [PATTERN_PAIR] = expand_pair,
+        [PATTERN_EXPLICIT] = expand_explicit,
+        [PATTERN_SYMMETRIC] = expand_symmetric,
+    };
+    *orderings = (PlacementList){0};
+    Expansion expansion = {expander, expander->neighbours.lattice, pattern, arena, orderings,
+                           error};
+    if (!expand[pattern->form](&expansion))
+        return false;
+    for (int index = 0; index < pattern->count_count; index++)
+        if (!add_count(&expansion, index))
+            return false;
+    return true;
+}

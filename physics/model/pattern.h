@@ -1,0 +1,65 @@
+// A pattern as the user describes it, and the ways to lay it on the infinite lattice.
+#ifndef KMC_MODEL_PATTERN_H
+#define KMC_MODEL_PATTERN_H
+
+#include "physics/lattice/neighbours.h"
+#include "physics/lattice/symmetry.h"
+#include "physics/model/model.h"
+
+// How far apart two sites are.
+typedef struct {
+    const int *shells; // from 1
+    int shell_count;
+    DistanceRange distance; // applies if there are no shells
+} Separation;
+
+typedef struct {
+    Origin origin;
+    SpeciesSet species;
+    uint64_t around; // bit i: the neighbours of position i
+    int type;        // of the counted sites, or ANY_TYPE
+    Separation separation;
+} CountRule;
+
+typedef enum {
+    PATTERN_SINGLE,    // one site, wherever its type occurs
+    PATTERN_PAIR,      // two sites at `separation`
+    PATTERN_EXPLICIT,  // the sites as given
+    PATTERN_SYMMETRIC, // the sites as given, and their images
+} PatternForm;
+
+typedef struct {
+    Origin origin;
+    PatternForm form;
+    PatternSite sites[MAX_PATTERN_SITES];
+    int types[MAX_PATTERN_SITES]; // or ANY_TYPE
+    int site_count;
+    Separation separation;
+    CountRule counts[MAX_NEIGHBOUR_COUNTS];
+    int count_count;
+} Pattern;
+
+typedef struct {
+    Placement *items;
+    int count;
+} PlacementList;
+
+// What the patterns of one lattice share.
+typedef struct {
+    Arena arena;
+    NeighbourList neighbours;
+    Symmetry symmetry; // found on first use
+    int64_t expanded_sites;
+} Expander;
+
+// The lattice is borrowed. The caller frees the expander, also after a failure.
+bool expander_init(Expander *expander, const Lattice *lattice, const Origin *origin, Error *error);
+void expander_free(Expander *expander);
+
+// Every assignment of lattice sites to the pattern's positions, with the first in cell 0. Some may
+// be the same event (see merge.h). Counts have sorted sites and no stride yet. Fails if there are
+// none.
+bool pattern_orderings(Expander *expander, const Pattern *pattern, Arena *arena,
+                       PlacementList *orderings, Error *error);
+
+#endif

@@ -1,0 +1,39 @@
+// Set algebra on species.
+#ifndef KMC_MODEL_SPECIES_SET_H
+#define KMC_MODEL_SPECIES_SET_H
+
+#include "physics/model/model.h"
+
+static inline SpeciesSet species_set_common(SpeciesSet a, SpeciesSet b) {
+    for (int word = 0; word < 4; word++)
+        a.bits[word] &= b.bits[word];
+    return a;
+}
+
+static inline SpeciesSet species_set_without(SpeciesSet a, SpeciesSet b) {
+    for (int word = 0; word < 4; word++)
+        a.bits[word] &= ~b.bits[word];
+    return a;
+}
+
+static inline int species_set_size(SpeciesSet set) {
+    int size = 0;
+    for (int word = 0; word < 4; word++)
+        size += __builtin_popcountll(set.bits[word]);
+    return size;
+}
+
+static inline bool species_set_equal(SpeciesSet a, SpeciesSet b) {
+    return !species_set_size(species_set_without(a, b)) &&
+           !species_set_size(species_set_without(b, a));
+}
+
+// The lowest species of a set that is not empty.
+static inline int species_set_first(SpeciesSet set) {
+    int species = 0;
+    while (!species_set_has(&set, species))
+        species++;
+    return species;
+}
+
+#endif
