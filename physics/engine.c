@@ -8,3 +8,27 @@ Batch batch_at(const Model *model, int first_point) {
         batch.point_count++;
     return batch;
 }
+
+Ledger batch_ledger(const Ensemble *ensemble, Batch batch) {
+    int64_t first = (int64_t)batch.first_point * ensemble->model->replicas;
+    Ledger ledger = ensemble->ledger;
+    ledger.schedules += batch.first_point;
+    ledger.replicas += first;
+    LedgerArray arrays[LEDGER_ARRAY_COUNT];
+    for (int i = ledger_arrays(&ledger, arrays); i--;)
+        *arrays[i].data = (uint64_t *)*arrays[i].data + first * arrays[i].words;
+    return ledger;
+}
+
+void progress_from_ledger(EngineProgress *progress, const Ledger *ledger, int64_t count,
+                          int replicas_a_point) {
+    progress->running = 0;
+    progress->time = progress->share_done = 0;
+    for (int64_t i = 0; i < count; i++) {
+        const Replica *replica = &ledger->replicas[i];
+        progress->running += replica->status == REPLICA_RUNNING;
+        progress->time += replica->reached / (double)count;
+        progress->share_done +=
+            replica->reached / ledger->schedules[i / replicas_a_point].end / (double)count;
+    }
+}

@@ -12,9 +12,13 @@ typedef struct {
 // The batch that starts at `first_point`.
 Batch batch_at(const Model *model, int first_point);
 
+// The ensemble's ledger, with points and replicas counted from the start of the batch.
+Ledger batch_ledger(const Ensemble *ensemble, Batch batch);
+
 typedef struct {
     int threads;          // of the CPU, at least 1
     double slice_seconds; // how long one call of `advance` should take
+    bool without_lookup;  // evaluates every rate afresh, which tests compare with the table
 } EngineOptions;
 
 // Since the engine was opened.
@@ -26,6 +30,10 @@ typedef struct {
     uint64_t launches;     // of GPU kernels
     double longest_launch; // s
 } EngineProgress;
+
+// Sets `running`, `time` and `share_done` from the first `count` replicas of a ledger.
+void progress_from_ledger(EngineProgress *progress, const Ledger *ledger, int64_t count,
+                          int replicas_a_point);
 
 typedef struct Engine Engine;
 struct Engine {

@@ -1,0 +1,68 @@
+// Turns a model into the tables that the engines run.
+#ifndef KMC_COMPILE_COMPILE_H
+#define KMC_COMPILE_COMPILE_H
+
+#include "physics/engine.h"
+#include "physics/rates/tables.h"
+
+// One site that the anchors of one basis site read.
+typedef struct {
+    Offset site;
+    int32_t *key_part; // [species] what it adds to the anchor's key
+} KeyDigit;
+
+// How the keys of a look-up table are made. Along each axis, cells fall into zones within which
+// open edges and ranges of cells act alike.
+typedef struct {
+    Span *digits_of_basis;
+    KeyDigit *digits;
+    int32_t *zone_starts[3]; // increasing from 0
+    int zone_counts[3];
+    int32_t *first_key; // [basis] within a zone
+    int32_t keys_a_zone, key_count;
+} KeyRecipe;
+
+// The length of each array in Tables.
+typedef struct {
+    int32_t nodes, edges, items, moves, writes, leads, touches, tally_changes, cluster_changes,
+        counts, offsets, members;
+} TableSizes;
+
+typedef struct {
+    Arena arena; // owns everything but Tables.values, which are the model's
+    const Model *model;
+    Batch batch;
+    Box box;
+    Tables tables;
+    TableSizes sizes;
+    KeyRecipe keys;
+    bool fits_lookup;
+    int most_moves;    // anchored on one species at one basis site
+    int most_touches;  // of one move
+    double most_reads; // of sites, by the evaluator, for the rate of one anchor
+} Compiled;
+
+// Leaves the look-up table empty. The caller frees `compiled`, also after a failure.
+bool compile_model(const Model *model, Batch batch, Compiled *compiled, Error *error);
+void compiled_free(Compiled *compiled);
+
+// Fills the look-up table if the model fits one. It changes the speed and no result.
+void compile_lookup(Compiled *compiled, int threads);
+// The keys of `count` sites from `first` on.
+void lookup_keys(const Compiled *compiled, const uint8_t *species, int64_t first, int64_t count,
+                 Key *keys);
+// Key 0 belongs to no site and has no moves, so that it can pad a lattice.
+static inline uint8_t species_of_key(const Tables *tables, Key key) {
+    return (uint8_t)(key % (uint32_t)tables->species_count);
+}
+
+// Every array that `tables`, a copy of the compiled ones, points to.
+typedef struct {
+    void **data;
+    size_t bytes;
+} TableArray;
+
+enum { TABLE_ARRAY_COUNT = 18 };
+int table_arrays(const Compiled *compiled, Tables *tables, TableArray arrays[TABLE_ARRAY_COUNT]);
+
+#endif

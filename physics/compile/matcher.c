@@ -1,0 +1,148 @@
+// Merges patterns into decision trees. The order of the items is the order in which rates are
+// summed, so it must depend on nothing but the patterns.
+#include <stdlib.h>
+
+#include "physics/compile/builder.h"
+
+// Near sites come first, as most patterns share them.
+static int compare_reads(const void *first, const void *second) {
+    SiteRef a = ((const Read *)first)->site, b = ((const Read *)second)->site;
+    int farther = 0;
+    for (int axis = 0; axis < 3; axis++)
+        farther += abs(a.cell[axis]) - abs(b.cell[axis]);
+    return farther ? farther : compare_sites(a, b);
+}
+
+// By the next site to read; patterns with nothing left to read come first.
+static int compare_next_reads(const Pattern *a, const Pattern *b) {
+    if (!a->conditions.count || !b->conditions.count)
+        return !b->conditions.count - !a->conditions.count;
+    return compare_reads(a->conditions.reads, b->conditions.reads);
+}
+
+static int compare_patterns(const void *first, const void *second) {
+    const Pattern *a = first, *b = second;
+    int order = compare_next_reads(a, b);
+    return order ? order : a->item - b->item;
+}
+
+static bool accepts(const Pattern *pattern, int species) {
+    return species_set_has(pattern->conditions.reads->species, species);
+}
+
+static bool accept_alike(PatternList group, int a, int b) {
+    for (int i = 0; i < group.count; i++)
+        if (accepts(&group.patterns[i], a) != accepts(&group.patterns[i], b))
+            return false;
+    return true;
+}
+
+double edge_reads(const Builder *builder, MatchEdge edge) {
+    double reads = edge.node < 0 ? 0 : builder->node_reads[edge.node];
+    for (int i = 0; i < edge.items.count; i++)
+        reads += builder->item_reads[edge.items.first + i];
+    return reads;
+}
+
+static MatchEdge build_edge(Builder *builder, PatternList list, int32_t next);
+
+// For patterns that all read the same site next. Recursion is as deep as a pattern is large.
+// NOLINTNEXTLINE(misc-no-recursion)
+static int32_t build_node(Builder *builder, PatternList group, int32_t next) {
+    Compiled *compiled = builder->compiled;
+    int species_count = builder->model->species_count;
+    int32_t node = compiled->sizes.nodes, first_edge = compiled->sizes.edges;
+    Offset site = make_offset(builder, group.patterns->conditions.reads->site);
+    builder->node_reads =
+        arena_grow(&builder->scratch, builder->node_reads, (size_t)node, sizeof(double));
+    TABLE_APPEND(builder, nodes, (MatchNode){site, first_edge});
+    for (int species = 0; species <= species_count; species++)
+        TABLE_APPEND(builder, edges, (MatchEdge){.node = next});
+
+    Arena arena = {0};
+    PatternList rest = {ARENA_NEW(&arena, Pattern, group.count), 0};
+    for (int species = 0; species < species_count; species++) {
+        rest.count = 0;
+        for (int i = 0; i < group.count; i++) {
+            Pattern pattern = group.patterns[i];
+            if (!accepts(&pattern, species))
+                continue;
+            pattern.conditions.reads++;
+            pattern.conditions.count--;
+            rest.patterns[rest.count++] = pattern;
+        }
+        if (!rest.count)
+            continue;
+        int twin = 0;
+        while (!accept_alike(group, twin, species))
+            twin++;
+        MatchEdge edge = twin < species ? compiled->tables.edges[first_edge + twin]
+                                        : build_edge(builder, rest, next);
+        compiled->tables.edges[first_edge + species] = edge;
+    }
+    arena_free(&arena);
+    for (int species = 0; species <= species_count; species++)
+        builder->node_reads[node] =
+            fmax(builder->node_reads[node],
+                 1 + edge_reads(builder, compiled->tables.edges[first_edge + species]));
+    return node;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion)
+static MatchEdge build_edge(Builder *builder, PatternList list, int32_t next) {
+    MatchEdge edge = {next, {builder->compiled->sizes.items, 0}};
+    if (!list.count || builder->is_too_large)
+        return edge;
+    Pattern *patterns = list.patterns;
+    qsort(patterns, (size_t)list.count, sizeof *patterns, compare_patterns);
+    for (; edge.items.count < list.count && !patterns[edge.items.count].conditions.count;
+         edge.items.count++) {
+        int32_t item = builder->compiled->sizes.items;
+        ARENA_APPEND(&builder->scratch, builder->item_reads, item,
+                     patterns[edge.items.count].item_reads);
+        TABLE_APPEND(builder, items, patterns[edge.items.count].item);
+    }
+
+    // From the last group to the first, as each leads on to the one after it.
+    for (int end = list.count, start = end; end > edge.items.count; end = start) {
+        while (start > 0 && compare_next_reads(&patterns[start - 1], &patterns[end - 1]) == 0)
+            start--;
+        edge.node = build_node(builder, (PatternList){patterns + start, end - start}, edge.node);
+    }
+    return edge;
+}
+
+MatchEdge build_matcher(Builder *builder, PatternList list) {
+    for (int i = 0; i < list.count; i++) {
+        ReadList conditions = list.patterns[i].conditions;
+        if (conditions.count)
+            qsort(conditions.reads, (size_t)conditions.count, sizeof(Read), compare_reads);
+    }
+    return build_edge(builder, list, -1);
+}
+
+static size_t root_count(const Model *model) {
+    return (size_t)model->lattice.site_count * (size_t)model->species_count;
+}
+
+PatternList *root_lists_create(Builder *builder) {
+    return ARENA_NEW(&builder->scratch, PatternList, root_count(builder->model));
+}
+
+void root_lists_add(Builder *builder, PatternList *lists, const PatternSite *anchor,
+                    Pattern pattern) {
+    int species_count = builder->model->species_count;
+    for (int species = 0; species < species_count; species++) {
+        PatternList *list = &lists[anchor->site.basis * species_count + species];
+        if (species_set_has(&anchor->before, species))
+            ARENA_APPEND(&builder->scratch, list->patterns, list->count, pattern);
+    }
+}
+
+MatchEdge *build_roots(Builder *builder, const PatternList *lists) {
+    size_t count = root_count(builder->model);
+    MatchEdge *roots = ARENA_NEW(&builder->compiled->arena, MatchEdge, count);
+    for (size_t i = 0; i < count; i++)
+        roots[i] = build_matcher(builder, lists[i]);
+    return roots;
+}

@@ -1,0 +1,202 @@
+// Works out which sites each anchor reads, and from that, which anchors each move touches and how
+// a neighbourhood packs into a key.
+#include "physics/compile/builder.h"
+
+enum { KEY_LIMIT = 1 << 8 * sizeof(Key) };
+
+typedef struct {
+    int32_t anchor_basis;
+    SiteRef site;
+} SlotName;
+
+// One site that the anchors of one basis site read. They cannot tell species of one class apart.
+typedef struct {
+    SlotName name;
+    uint8_t *class_of; // [species]
+    int class_count;
+    int32_t weight; // of its class in the key
+} Slot;
+
+typedef struct {
+    int *slots;
+    int count;
+} SlotList;
+
+typedef struct {
+    Builder *builder;
+    IndexMap names;
+    Slot *slots;
+    SlotList *reading; // [basis] the slots on that basis site
+} Stencil;
+
+static Slot *find_slot(Stencil *stencil, int anchor_basis, SiteRef site) {
+    Builder *builder = stencil->builder;
+    SlotName name = {anchor_basis, wrap_site(&builder->compiled->box, site)};
+    int count = stencil->names.count, index = index_map_add(&stencil->names, &name);
+    if (index == count) {
+        uint8_t *classes = ARENA_NEW(&builder->scratch, uint8_t, builder->model->species_count);
+        ARENA_APPEND(&builder->scratch, stencil->slots, count, (Slot){name, classes, 1, 0});
+        SlotList *list = &stencil->reading[site.basis];
+        ARENA_APPEND(&builder->scratch, list->slots, list->count, index);
+        builder->is_too_large |= count >= MAX_TABLE_ENTRIES / 8;
+    }
+    return &stencil->slots[index];
+}
+
+static void split_classes(Slot *slot, const SpeciesSet *set, int species_count) {
+    uint8_t renamed[2 * MAX_SPECIES]; // the new class + 1
+    memset(renamed, 0, 2 * (size_t)slot->class_count);
+    slot->class_count = 0;
+    for (int species = 0; species < species_count; species++) {
+        uint8_t *name = &renamed[2 * slot->class_of[species] + species_set_has(set, species)];
+        if (!*name)
+            *name = (uint8_t)++slot->class_count;
+        slot->class_of[species] = *name - 1;
+    }
+}
+
+// `frame` is where the reads are seen from, itself seen from the anchor.
+static void add_reads(Stencil *stencil, int anchor_basis, SiteRef frame, ReadList list) {
+    SiteRef anchor = seen_from((SiteRef){0}, frame);
+    for (int i = 0; i < list.count; i++)
+        split_classes(find_slot(stencil, anchor_basis, seen_from(list.reads[i].site, anchor)),
+                      list.reads[i].species, stencil->builder->model->species_count);
+}
+
+static void collect_slots(Stencil *stencil) {
+    Builder *builder = stencil->builder;
+    const Model *model = builder->model;
+    // Slot b is an anchor of basis b itself, which tells every species apart.
+    for (int basis = 0; basis < model->lattice.site_count; basis++) {
+        Slot *own = find_slot(stencil, basis, (SiteRef){.basis = basis});
+        own->class_count = model->species_count;
+        for (int species = 0; species < model->species_count; species++)
+            own->class_of[species] = (uint8_t)species;
+    }
+    struct ProgramUse {
+        SlotName from;
+        int32_t program;
+    };
+    IndexMap uses = {.arena = &builder->scratch, .key_size = sizeof(struct ProgramUse)};
+    for (int move = 0; move < builder->compiled->sizes.moves && !builder->is_too_large; move++) {
+        const MoveSource *source = &builder->sources[move];
+        add_reads(stencil, source->anchor.basis, (SiteRef){0}, source->reads);
+        for (int i = 0; i < source->placement->site_count; i++) {
+            const PatternSite *site = &source->placement->sites[i];
+            if (site->after == UNCHANGED)
+                continue;
+            struct ProgramUse use = {{source->anchor.basis, seen_from(site->site, source->anchor)},
+                                     energy_program(builder, site)};
+            int known = uses.count;
+            if (index_map_add(&uses, &use) == known)
+                add_reads(stencil, use.from.anchor_basis, use.from.site,
+                          builder->programs[use.program].reads);
+        }
+    }
+}
+
+// Each basis site gets a block of keys. All blocks, and the empty one at the start, are multiples
+// of the number of species, which keeps the anchor's species the lowest digit.
+static bool assign_weights(Stencil *stencil) {
+    Builder *builder = stencil->builder;
+    Compiled *compiled = builder->compiled;
+    int basis_count = builder->model->lattice.site_count;
+    int32_t *block = ARENA_NEW(&builder->scratch, int32_t, basis_count);
+    for (int i = 0; i < stencil->names.count; i++) {
+        Slot *slot = &stencil->slots[i];
+        int32_t *size = &block[slot->name.anchor_basis];
+        slot->weight = i < basis_count ? 1 : *size;
+        *size = slot->weight * slot->class_count;
+        if (*size > KEY_LIMIT)
+            return false;
+    }
+    compiled->keys.first_key = ARENA_NEW(&compiled->arena, int32_t, basis_count);
+    for (int basis = 0; basis < basis_count; basis++) {
+        compiled->keys.first_key[basis] =
+            builder->model->species_count + compiled->keys.keys_a_zone;
+        compiled->keys.keys_a_zone += block[basis];
+        if (compiled->keys.keys_a_zone > KEY_LIMIT)
+            return false;
+    }
+    return true;
+}
+
+static void write_digits(const Stencil *stencil) {
+    Builder *builder = stencil->builder;
+    Arena *arena = &builder->compiled->arena;
+    KeyRecipe *keys = &builder->compiled->keys;
+    int basis_count = builder->model->lattice.site_count;
+    Span *spans = keys->digits_of_basis = ARENA_NEW(arena, Span, basis_count);
+    keys->digits = ARENA_NEW(arena, KeyDigit, stencil->names.count);
+    for (int i = 0; i < stencil->names.count; i++)
+        if (stencil->slots[i].name.anchor_basis + 1 < basis_count)
+            spans[stencil->slots[i].name.anchor_basis + 1].first++;
+    for (int basis = 1; basis < basis_count; basis++)
+        spans[basis].first += spans[basis - 1].first;
+    for (int i = 0; i < stencil->names.count; i++) {
+        const Slot *slot = &stencil->slots[i];
+        Span *span = &spans[slot->name.anchor_basis];
+        KeyDigit *digit = &keys->digits[span->first + span->count++];
+        digit->site = make_offset(builder, slot->name.site);
+        digit->key_part = ARENA_NEW(arena, int32_t, builder->model->species_count + 1);
+        for (int species = 0; species < builder->model->species_count; species++)
+            digit->key_part[species] = slot->weight * slot->class_of[species];
+    }
+}
+
+// Lanes update the anchors side by side, so each may stand in the list only once.
+static Span make_touches(const Stencil *stencil, const MoveSource *source) {
+    Builder *builder = stencil->builder;
+    Compiled *compiled = builder->compiled;
+    Arena arena = {0};
+    IndexMap anchors = {.arena = &arena, .key_size = sizeof(SiteRef)};
+    int32_t first = compiled->sizes.touches;
+    for (int i = 0; i < source->placement->site_count; i++) {
+        const PatternSite *site = &source->placement->sites[i];
+        SlotList list = stencil->reading[site->site.basis];
+        int before = first_species(&site->before);
+        for (int k = 0; k < list.count && site->after != UNCHANGED; k++) {
+            const Slot *slot = &stencil->slots[list.slots[k]];
+            int step = slot->class_of[site->after] - slot->class_of[before];
+            if (!step)
+                continue;
+            SiteRef anchor = seen_from(seen_from(site->site, source->anchor), slot->name.site);
+            anchor.basis = slot->name.anchor_basis;
+            anchor = wrap_site(&compiled->box, anchor);
+            int32_t index = first + index_map_add(&anchors, &anchor);
+            if (index == compiled->sizes.touches)
+                TABLE_APPEND(builder, touches, (Touch){make_offset(builder, anchor), 0});
+            compiled->tables.touches[index].key_change += step * slot->weight;
+        }
+    }
+    arena_free(&arena);
+    return (Span){first, anchors.count};
+}
+
+bool build_touches(Builder *builder) {
+    Compiled *compiled = builder->compiled;
+    Stencil stencil = {
+        .builder = builder,
+        .names = {.arena = &builder->scratch, .key_size = sizeof(SlotName)},
+        .reading = ARENA_NEW(&builder->scratch, SlotList, builder->model->lattice.site_count)};
+    collect_slots(&stencil);
+    bool fits = assign_weights(&stencil);
+    for (int i = 0; i < compiled->sizes.moves && !builder->is_too_large; i++) {
+        Span touches = make_touches(&stencil, &builder->sources[i]);
+        compiled->tables.moves[i].touches = touches;
+        if (touches.count > compiled->most_touches)
+            compiled->most_touches = touches.count;
+    }
+    if (!fits)
+        return false;
+    write_digits(&stencil);
+    build_zones(compiled);
+    const int *zones = compiled->keys.zone_counts;
+    double keys = builder->model->species_count +
+                  (double)compiled->keys.keys_a_zone * zones[0] * zones[1] * zones[2];
+    if (keys > KEY_LIMIT ||
+        keys * compiled->batch.point_count * (compiled->most_moves + 1) > MAX_TABLE_ENTRIES)
+        return false;
+    compiled->keys.key_count = (int32_t)keys;
+    return true;
+}

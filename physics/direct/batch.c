@@ -1,0 +1,119 @@
+#include "physics/direct/batch.h"
+
+#include "physics/direct/step.h"
+
+// Returns where the part starts. Parts are aligned for the widest load.
+static int64_t add_part(WorkspaceLayout *layout, int64_t count, size_t size) {
+    int64_t start = layout->end;
+    layout->end += (count * (int64_t)size + 31) / 32 * 32;
+    return start;
+}
+
+WorkspaceLayout workspace_layout(const Compiled *compiled, bool has_keys) {
+    TallyLayout tallies = tally_layout(compiled->model);
+    WorkspaceLayout layout = {.site_count = box_site_count(&compiled->box)};
+    add_part(&layout, 1, sizeof(WorkspaceHead));
+    layout.moments = add_part(&layout, tallies.level_count, sizeof(Wide));
+    layout.tallies = add_part(&layout, tallies.count, sizeof(int64_t));
+    layout.lattice = add_part(&layout, layout.site_count, has_keys ? sizeof(Key) : 1);
+    layout.site_rates = add_part(&layout, has_keys ? 0 : layout.site_count, sizeof(double));
+    int64_t count = layout.site_count;
+    do {
+        count = (count + 3) / 4;
+        layout.levels[layout.depth].last = count - 1;
+        layout.levels[layout.depth++].start = add_part(&layout, count, sizeof(double));
+    } while (count > 4);
+    return layout;
+}
+
+bool direct_batch_init(DirectBatch *batch, Ensemble *ensemble, Batch points,
+                       const EngineOptions *options, Error *error) {
+    *batch = (DirectBatch){.ensemble = ensemble,
+                           .ledger = batch_ledger(ensemble, points),
+                           .replica_count = (int64_t)points.point_count * ensemble->model->replicas,
+                           .threads = options->threads};
+    Compiled *compiled = &batch->compiled;
+    if (!compile_model(ensemble->model, points, compiled, error))
+        return false;
+    if (!options->without_lookup)
+        compile_lookup(compiled, options->threads);
+    batch->plan = (DirectPlan){compiled->tables,
+                               workspace_layout(compiled, compiled->tables.lookup.key_count),
+                               batch->ledger.layout.level_count};
+    return true;
+}
+
+void direct_batch_free(DirectBatch *batch) {
+    compiled_free(&batch->compiled);
+}
+
+// Threads share out the lattices in pieces, so that one large lattice keeps them all busy.
+typedef struct {
+    int64_t replica, first, count;
+    uint8_t *species; // the replica's, in the ensemble
+} Piece;
+
+enum { PIECE_SITES = 1 << 16 };
+
+static int64_t pieces_a_replica(const DirectBatch *batch) {
+    return (batch->plan.layout.site_count + PIECE_SITES - 1) / PIECE_SITES;
+}
+
+static Piece piece_at(const DirectBatch *batch, int64_t index) {
+    Piece piece = {.replica = index / pieces_a_replica(batch),
+                   .first = index % pieces_a_replica(batch) * PIECE_SITES};
+    int64_t left = batch->plan.layout.site_count - piece.first;
+    piece.count = left < PIECE_SITES ? left : PIECE_SITES;
+    int64_t before = (int64_t)batch->compiled.batch.first_point * batch->ensemble->model->replicas;
+    piece.species = ensemble_species(batch->ensemble, before + piece.replica);
+    return piece;
+}
+
+static WorkspaceHead make_head(const DirectBatch *batch, int64_t replica) {
+    const Replica *state = &batch->ledger.replicas[replica];
+    int64_t replicas = batch->ensemble->model->replicas;
+    WorkspaceHead head = {
+        .clock = state->clock, .draws = state->draws, .point = (int32_t)(replica / replicas)};
+    head.key = random_key(batch->ensemble->seed,
+                          (uint32_t)(batch->compiled.batch.first_point + head.point),
+                          (uint32_t)(replica % replicas), RANDOM_EVENTS);
+    head_follow_ledger(&head, &batch->ledger, state);
+    return head;
+}
+
+void direct_batch_load(const DirectBatch *batch, char *workspaces, size_t pitch) {
+#pragma omp parallel for num_threads(batch->threads)
+    for (int64_t i = 0; i < batch->replica_count * pieces_a_replica(batch); i++) {
+        Piece piece = piece_at(batch, i);
+        char *workspace = workspaces + piece.replica * pitch;
+        char *lattice = workspace + batch->plan.layout.lattice;
+        if (piece.first == 0)
+            *(WorkspaceHead *)workspace = make_head(batch, piece.replica);
+        if (batch->plan.tables.lookup.key_count)
+            lookup_keys(&batch->compiled, piece.species, piece.first, piece.count, (Key *)lattice);
+        else
+            memcpy(lattice + piece.first, piece.species + piece.first, (size_t)piece.count);
+    }
+}
+
+void direct_batch_save(const DirectBatch *batch, const char *workspaces, size_t pitch) {
+#pragma omp parallel for num_threads(batch->threads)
+    for (int64_t i = 0; i < batch->replica_count * pieces_a_replica(batch); i++) {
+        Piece piece = piece_at(batch, i);
+        const char *lattice = workspaces + piece.replica * pitch + batch->plan.layout.lattice;
+        if (batch->plan.tables.lookup.key_count)
+            for (int64_t site = piece.first; site < piece.first + piece.count; site++)
+                piece.species[site] =
+                    species_of_key(&batch->plan.tables, ((const Key *)lattice)[site]);
+        else
+            memcpy(piece.species + piece.first, lattice + piece.first, (size_t)piece.count);
+    }
+}
+
+int64_t direct_batch_running(const DirectBatch *batch, int32_t *replicas) {
+    int64_t count = 0;
+    for (int64_t i = 0; i < batch->replica_count; i++)
+        if (batch->ledger.replicas[i].status == REPLICA_RUNNING)
+            replicas[count++] = (int32_t)i;
+    return count;
+}

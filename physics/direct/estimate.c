@@ -1,0 +1,79 @@
+// What the direct method would need for a model. The times are rough fits to the benchmark.
+#include "physics/direct/batch.h"
+#include "physics/direct/direct.h"
+
+// Leaves room to add up all the rates of any lattice without overflow.
+static const double largest_rate = 1e250;
+// One warp must get through an event well within the limit on a launch.
+static const double most_gpu_reads = 2e5;
+
+static double largest_value(const Point *point, ValueTable table) {
+    double largest = 0;
+    for (int i = 0; i < table.length; i++)
+        largest = fmax(largest, point->values[table.first + i]);
+    return largest;
+}
+
+// Of one replica, as if every placement matched all the time. Guessing too many costs the GPU's
+// start-up at worst.
+static bool guess_events(const Model *model, const Point *point, double *events, Error *error) {
+    double rate_a_cell = 0;
+    for (int i = 0; i < model->process_count; i++) {
+        const Process *process = &model->processes[i];
+        double rate = largest_value(point, process->rate);
+        if (rate > largest_rate)
+            return fail_at(error, &process->origin,
+                           "a rate of %g is past the limit of %g; use a shorter unit of time", rate,
+                           largest_rate);
+        rate_a_cell += rate * process->placement_count;
+    }
+    *events = fmin(1e15, rate_a_cell * (double)box_cell_count(&point->box) * point->end);
+    return true;
+}
+
+static bool add_batch(const Compiled *compiled, DirectEstimate *estimate, Error *error) {
+    const Model *model = compiled->model;
+    Batch batch = compiled->batch;
+    int64_t replicas = (int64_t)batch.point_count * model->replicas;
+    WorkspaceLayout layout = workspace_layout(compiled, compiled->fits_lookup);
+    estimate->work_bytes = fmax(estimate->work_bytes, (double)layout.end * (double)replicas);
+    estimate->uses_lookup &= compiled->fits_lookup;
+    estimate->replicas = replicas > estimate->replicas ? replicas : estimate->replicas;
+
+    double events = 0, longest = 0;
+    for (int i = 0; i < batch.point_count; i++) {
+        double each;
+        if (!guess_events(model, &model->points[batch.first_point + i], &each, error))
+            return false;
+        events += each * model->replicas;
+        longest = fmax(longest, each);
+    }
+    double reads = compiled->fits_lookup ? 0 : compiled->most_reads;
+    double touches = compiled->most_touches, rounds = ceil(touches / 32) + 1;
+    double cpu_event = 1e-9 * (20 + layout.depth * (6 + touches) + touches * reads);
+    double gpu_event = 1e-9 * (300 + layout.depth * 60 * rounds + rounds * reads * 40);
+    estimate->events += events;
+    estimate->cpu_seconds += events * cpu_event;
+    estimate->gpu_seconds += fmax(longest, events / 4000) * gpu_event;
+    if (!direct_fits_a_launch(compiled))
+        estimate->gpu_seconds = INFINITY;
+    return true;
+}
+
+bool direct_fits_a_launch(const Compiled *compiled) {
+    double rounds = ceil(compiled->most_touches / 32.0) + 4;
+    return compiled->fits_lookup || rounds * compiled->most_reads <= most_gpu_reads;
+}
+
+bool direct_estimate(const Model *model, DirectEstimate *estimate, Error *error) {
+    *estimate = (DirectEstimate){.uses_lookup = true, .gpu_seconds = 0.6};
+    bool ok = true;
+    for (int point = 0; ok && point < model->point_count;) {
+        Batch batch = batch_at(model, point);
+        Compiled compiled;
+        ok = compile_model(model, batch, &compiled, error) && add_batch(&compiled, estimate, error);
+        compiled_free(&compiled);
+        point += batch.point_count;
+    }
+    return ok;
+}

@@ -1,0 +1,50 @@
+// The working copy of one replica: one block of memory, laid out alike on the CPU and the GPU.
+#ifndef KMC_DIRECT_WORKSPACE_H
+#define KMC_DIRECT_WORKSPACE_H
+
+#include "physics/rates/tables.h"
+#include "physics/state/ledger.h"
+
+enum { MAX_TREE_DEPTH = 24 };
+
+// Bytes from the start of the block. The host fills in all before `site_rates`, and the rest
+// starts as zeros.
+typedef struct {
+    int64_t moments, tallies;
+    int64_t lattice;    // keys if there is a look-up table, else species
+    int64_t site_rates; // only without a look-up table
+    int64_t end;
+    int32_t depth;
+    struct {
+        int64_t start;
+        int64_t last;         // index of its last sum
+    } levels[MAX_TREE_DEPTH]; // of the tree, from the bottom
+    int64_t site_count;
+} WorkspaceLayout;
+
+// All that the steps of the direct method read and never write.
+typedef struct {
+    Tables tables;
+    WorkspaceLayout layout;
+    int32_t level_count; // of the tallies
+} DirectPlan;
+
+typedef struct {
+    double clock;
+    uint64_t draws;
+    double stop, era; // from the ledger
+    double waiting;   // time of an event that is held back by `stop`, or -1 if none is
+    uint64_t key;     // of the random stream
+    int64_t built;    // how many sums of the tree's bottom level are up to date
+    uint32_t events;  // since the last commit
+    int32_t point;    // counted from the start of the batch
+    bool is_absorbed;
+} WorkspaceHead;
+
+PORTABLE Pending workspace_pending(const DirectPlan *plan, char *workspace) {
+    Pending pending = {(int64_t *)(workspace + plan->layout.tallies),
+                       (Wide *)(workspace + plan->layout.moments), plan->level_count, 0};
+    return pending;
+}
+
+#endif
