@@ -1,0 +1,211 @@
+// The direct method on the GPU: each slice is one checked pair of kernels.
+#include "gpu/device.h"
+#include "gpu/direct_kernels.h"
+#include "gpu/direct_shape.h"
+#include "gpu/gpu.h"
+
+// A launch fills the card up to this many times over, so that replicas which stop early to be
+// sampled make room for others.
+enum { MOST_WAVES = 4 };
+
+typedef struct {
+    Engine engine;
+    Arena arena;
+    DirectBatch batch;
+    DeviceMemory memory;
+    SelectShape shape;
+    DirectLaunch launch;
+    double slice_seconds;
+    cudaEvent_t moments[3]; // before, between and after the kernels
+    int32_t *running;       // the host's copy of the list
+    EngineProgress at_open;
+} GpuEngine;
+
+static bool upload_tables(GpuEngine *self, Error *error) {
+    self->launch.plan = self->batch.plan;
+    TableArray arrays[TABLE_ARRAY_COUNT];
+    for (int i = table_arrays(&self->batch.compiled, &self->launch.plan.tables, arrays); i--;)
+        if (!device_allocate(&self->memory, arrays[i].data, *arrays[i].data, arrays[i].bytes,
+                             error))
+            return false;
+    return true;
+}
+
+static size_t replica_bytes(const GpuEngine *self, size_t each) {
+    return (size_t)self->batch.replica_count * each;
+}
+
+static bool upload_ledger(GpuEngine *self, Error *error) {
+    const Ledger *host = &self->batch.ledger;
+    Ledger *ledger = &self->launch.ledger;
+    *ledger = *host;
+    LedgerArray arrays[LEDGER_ARRAY_COUNT];
+    for (int i = ledger_arrays(ledger, arrays); i--;)
+        if (!device_allocate(&self->memory, arrays[i].data, *arrays[i].data,
+                             replica_bytes(self, 8 * arrays[i].words), error))
+            return false;
+    return device_allocate(&self->memory, (void **)&ledger->replicas, host->replicas,
+                           replica_bytes(self, sizeof(Replica)), error) &&
+           device_allocate(&self->memory, (void **)&ledger->schedules, host->schedules,
+                           self->batch.compiled.batch.point_count * sizeof(Schedule), error) &&
+           device_allocate(&self->memory, (void **)&ledger->row_times, host->row_times,
+                           self->batch.ensemble->row_time_count * sizeof(double), error);
+}
+
+// Only the part of each workspace that the host fills in, or reads back, crosses the bus.
+static bool transfer_workspaces(GpuEngine *self, bool to_device, Error *error) {
+    const WorkspaceLayout *layout = &self->batch.plan.layout;
+    size_t bytes = (size_t)layout->site_rates, count = (size_t)self->batch.replica_count;
+    Arena arena = {0};
+    Rows host = {arena_allocate(&arena, count, bytes), bytes};
+    Rows device = {self->launch.workspaces, (size_t)layout->end};
+    if (to_device)
+        direct_batch_load(&self->batch, host.start, host.pitch);
+    bool ok =
+        device_copy_rows(to_device ? device : host, to_device ? host : device, bytes, count, error);
+    if (ok && !to_device)
+        direct_batch_save(&self->batch, host.start, host.pitch);
+    arena_free(&arena);
+    return ok;
+}
+
+static bool download_replicas(GpuEngine *self, Error *error) {
+    return device_copy(self->batch.ledger.replicas, self->launch.ledger.replicas,
+                       replica_bytes(self, sizeof(Replica)), error);
+}
+
+static bool upload_running(GpuEngine *self, Error *error) {
+    self->launch.running_count = (int32_t)direct_batch_running(&self->batch, self->running);
+    self->launch.first = 0;
+    return device_copy((void *)self->launch.running, self->running,
+                       self->launch.running_count * sizeof(int32_t), error);
+}
+
+static bool launch_kernel(GpuEngine *self, const void *kernel, int team_width, size_t shared_bytes,
+                          Error *error) {
+    int teams = WARP / team_width;
+    dim3 grid = {(unsigned)(self->launch.count + teams - 1) / teams, 1, 1}, block = {WARP, 1, 1};
+    void *arguments[] = {&self->launch};
+    self->engine.progress.launches++;
+    return cuda_ok(cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, NULL),
+                   "launching a kernel", error);
+}
+
+static bool note_moment(GpuEngine *self, int moment, Error *error) {
+    return cuda_ok(cudaEventRecord(self->moments[moment], NULL), "running a kernel", error);
+}
+
+static bool note_durations(GpuEngine *self, Error *error) {
+    for (int i = 0; i < 2; i++) {
+        float milliseconds;
+        if (!cuda_ok(cudaEventElapsedTime(&milliseconds, self->moments[i], self->moments[i + 1]),
+                     "timing a kernel", error))
+            return false;
+        self->engine.progress.longest_launch =
+            fmax(self->engine.progress.longest_launch, 1e-3 * milliseconds);
+    }
+    return true;
+}
+
+// Takes whole waves, so that the card stays full, and shares the slice among them.
+static void plan_launch(GpuEngine *self) {
+    DirectLaunch *launch = &self->launch;
+    int64_t waves = launch->running_count / self->shape.resident;
+    waves = waves < MOST_WAVES ? waves : MOST_WAVES;
+    launch->count = waves ? (int32_t)(waves * self->shape.resident) : launch->running_count;
+    launch->nanoseconds = (uint32_t)(1e9 * self->slice_seconds / (double)(waves ? waves : 1));
+}
+
+static bool advance(Engine *engine, Error *error) {
+    GpuEngine *self = (GpuEngine *)engine;
+    DirectLaunch *launch = &self->launch;
+    EngineProgress *progress = &engine->progress;
+    if (!progress->running)
+        return true;
+    plan_launch(self);
+    LaunchTotals totals;
+    if (!note_moment(self, 0, error) ||
+        !launch_kernel(self, self->shape.kernel, self->shape.team_width, self->shape.shared_bytes,
+                       error) ||
+        !note_moment(self, 1, error) ||
+        !launch_kernel(self, update_kernel(), UPDATE_TEAM_WIDTH, 0, error) ||
+        !note_moment(self, 2, error) ||
+        !cuda_ok(cudaMemcpy(&totals, launch->totals, sizeof totals, cudaMemcpyDeviceToHost),
+                 "running a kernel", error) ||
+        !note_durations(self, error))
+        return false;
+    launch->first = (int32_t)(((int64_t)launch->first + launch->count) % launch->running_count);
+
+    double replicas = (double)self->batch.replica_count;
+    progress->events = totals.events;
+    progress->running = self->at_open.running - (int64_t)totals.finished;
+    progress->time = self->at_open.time + totals.time / replicas;
+    progress->share_done = self->at_open.share_done + totals.share_done / replicas;
+    // Finished replicas idle in the list until there are enough to be worth a new one.
+    if (progress->running && progress->running < launch->running_count - launch->running_count / 16)
+        return download_replicas(self, error) && upload_running(self, error);
+    return true;
+}
+
+static bool save(Engine *engine, Error *error) {
+    GpuEngine *self = (GpuEngine *)engine;
+    LedgerArray host[LEDGER_ARRAY_COUNT], device[LEDGER_ARRAY_COUNT];
+    ledger_arrays(&self->batch.ledger, host);
+    for (int i = ledger_arrays(&self->launch.ledger, device); i--;)
+        if (!device_copy(*host[i].data, *device[i].data, replica_bytes(self, 8 * host[i].words),
+                         error))
+            return false;
+    return download_replicas(self, error) && transfer_workspaces(self, false, error);
+}
+
+static void close_engine(Engine *engine) {
+    GpuEngine *self = (GpuEngine *)engine;
+    // This fails only after a fault, which has been reported.
+    for (int i = 0; i < 3 && self->moments[i]; i++)
+        if (cudaEventDestroy(self->moments[i]) != cudaSuccess)
+            break;
+    device_memory_free(&self->memory);
+    direct_batch_free(&self->batch);
+    Arena arena = self->arena;
+    arena_free(&arena);
+}
+
+static bool prepare(GpuEngine *self, Error *error) {
+    DirectBatch *batch = &self->batch;
+    DirectLaunch *launch = &self->launch;
+    if (!direct_fits_a_launch(&batch->compiled))
+        return fail_input(error, "one event of this model could outlast a GPU launch; use "
+                                 "--device cpu, or interactions of a shorter range");
+    self->running = ARENA_NEW(&self->arena, int32_t, batch->replica_count);
+    progress_from_ledger(&self->at_open, &batch->ledger, batch->replica_count,
+                         batch->ensemble->model->replicas);
+    self->engine.progress = self->at_open;
+    for (int i = 0; i < 3; i++)
+        if (!cuda_ok(cudaEventCreate(&self->moments[i]), "starting", error))
+            return false;
+    // Asking about the update kernel loads it, which would otherwise count as its first launch.
+    struct cudaFuncAttributes unused;
+    return cuda_ok(cudaFuncGetAttributes(&unused, update_kernel()), "loading a kernel", error) &&
+           choose_select_shape(batch, &self->shape, error) && upload_tables(self, error) &&
+           upload_ledger(self, error) &&
+           device_allocate(&self->memory, (void **)&launch->totals, NULL, sizeof(LaunchTotals),
+                           error) &&
+           device_allocate(&self->memory, (void **)&launch->running, NULL,
+                           replica_bytes(self, sizeof(int32_t)), error) &&
+           device_allocate(&self->memory, (void **)&launch->workspaces, NULL,
+                           replica_bytes(self, (size_t)batch->plan.layout.end), error) &&
+           transfer_workspaces(self, true, error) && upload_running(self, error);
+}
+
+Engine *direct_open_gpu(Ensemble *ensemble, Batch batch, const EngineOptions *options,
+                        Error *error) {
+    Arena arena = {0};
+    GpuEngine *self = ARENA_NEW(&arena, GpuEngine, 1);
+    *self = (GpuEngine){.engine = {.advance = advance, .save = save, .close = close_engine},
+                        .arena = arena,
+                        .slice_seconds = options->slice_seconds};
+    if (direct_batch_init(&self->batch, ensemble, batch, options, error) && prepare(self, error))
+        return &self->engine;
+    close_engine(&self->engine);
+    return NULL;
+}

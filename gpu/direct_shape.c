@@ -1,0 +1,64 @@
+#include "gpu/direct_shape.h"
+
+#include "gpu/device.h"
+#include "gpu/direct_kernels.h"
+
+static bool card_attribute(enum cudaDeviceAttr attribute, int *value, Error *error) {
+    return cuda_ok(cudaDeviceGetAttribute(value, attribute, 0), "describing itself", error);
+}
+
+// `resident` stays 0 if a block would need more shared memory than the card has.
+static bool make_shape(const DirectPlan *plan, int width, bool in_shared, SelectShape *shape,
+                       Error *error) {
+    bool has_keys = plan->tables.lookup.key_count;
+    size_t each = (size_t)TEAM_DRAW_COUNT(width) * DRAW_BYTES + (in_shared ? plan->layout.end : 0);
+    *shape =
+        (SelectShape){(in_shared ? select_kernel_shared : select_kernel_global)(width, has_keys),
+                      width, each * (WARP / width), 0};
+    int most_bytes, multiprocessors, blocks;
+    if (!card_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, &most_bytes, error) ||
+        !card_attribute(cudaDevAttrMultiProcessorCount, &multiprocessors, error))
+        return false;
+    if (shape->shared_bytes > (size_t)most_bytes)
+        return true;
+    if (!cuda_ok(cudaFuncSetAttribute(shape->kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                      most_bytes),
+                 "loading a kernel", error) ||
+        !cuda_ok(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, shape->kernel, WARP,
+                                                               shape->shared_bytes),
+                 "loading a kernel", error))
+        return false;
+    shape->resident = (int64_t)blocks * multiprocessors * (WARP / width);
+    return true;
+}
+
+static double replicas_at_once(const DirectBatch *batch, const SelectShape *shape) {
+    return fmin((double)batch->replica_count, (double)shape->resident);
+}
+
+bool choose_select_shape(const DirectBatch *batch, SelectShape *shape, Error *error) {
+    // An event takes about this many times longer out of global memory.
+    const double global_slowdown = 3;
+    const DirectPlan *plan = &batch->plan;
+    // A lane for each site that an event touches. The evaluator's lanes part ways, so teams that
+    // shared a warp would wait for one another.
+    int width = plan->tables.lookup.key_count ? 4 : WARP;
+    while (width < WARP && width < batch->compiled.most_touches)
+        width *= 2;
+    SelectShape global;
+    if (!make_shape(plan, width, false, &global, error))
+        return false;
+    *shape = (SelectShape){0};
+    for (; width <= WARP && replicas_at_once(batch, shape) < (double)batch->replica_count;
+         width *= 2) {
+        // Fewer teams a block waste less of the shared memory when replicas are large.
+        SelectShape wider;
+        if (!make_shape(plan, width, true, &wider, error))
+            return false;
+        if ((double)wider.resident > 1.2 * (double)shape->resident)
+            *shape = wider;
+    }
+    if (replicas_at_once(batch, &global) > global_slowdown * replicas_at_once(batch, shape))
+        *shape = global;
+    return true;
+}

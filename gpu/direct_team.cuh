@@ -1,0 +1,24 @@
+// Which replica a thread works on.
+#ifndef KMC_GPU_DIRECT_TEAM_CUH
+#define KMC_GPU_DIRECT_TEAM_CUH
+
+#include "gpu/direct_kernels.h"
+
+struct Assignment {
+    Team team;
+    int32_t replica;
+    char *workspace; // in global memory
+    bool is_running; // if not, the workspace may be another team's, and is only to be read
+};
+
+static __device__ __forceinline__ Assignment assign_replica(const DirectLaunch &launch, int width) {
+    int index = blockIdx.x * (WARP / width) + threadIdx.x / width;
+    unsigned place = (unsigned)launch.first + min(index, launch.count - 1);
+    int32_t replica = launch.running[place % launch.running_count];
+    return {{(int)threadIdx.x % width, width},
+            replica,
+            launch.workspaces + replica * launch.plan.layout.end,
+            index < launch.count && launch.ledger.replicas[replica].status == REPLICA_RUNNING};
+}
+
+#endif
