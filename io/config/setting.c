@@ -27,7 +27,7 @@ void setting_finish(Setting *root, Arena *arena) {
         qsort(root->items, (size_t)root->count, sizeof(Setting), compare_names);
     for (int i = 0; i < root->count; i++) {
         Setting *item = &root->items[i];
-        if (root->kind == SETTING_LIST)
+        if (path && root->kind == SETTING_LIST)
             item->origin.setting = arena_format(arena, "%s[%d]", path, i);
         else
             item->origin.setting =
