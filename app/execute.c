@@ -81,7 +81,7 @@ static Outcome conclude(const Publisher *publisher, const LoopReport *report, Er
     if (report->stopped_by) {
         if (!has_results)
             console_problem("%s", publisher->results_error.message);
-        console_note("stopped by %s with a checkpoint, %s. The same command goes on from it",
+        console_note("stopped by %s with a checkpoint, %s. `kmc restart` goes on from it",
                      report->stopped_by, publisher->folder->checkpoint);
         return OUTCOME_STOPPED;
     }

@@ -16,10 +16,10 @@ static double read_limit(const char *path) {
     FILE *file = fopen(path, "r");
     if (!file)
         return INFINITY;
-    double amount = 0, period = 1;
-    int count = fscanf(file, "%lf %lf", &amount, &period);
+    char line[64], *rest = line;
+    double amount = fgets(line, sizeof line, file) ? strtod(line, &rest) : 0;
     fclose(file);
-    return count >= 1 && amount > 0 ? amount / period : INFINITY;
+    return amount > 0 ? amount / fmax(1, strtod(rest, NULL)) : INFINITY;
 }
 
 // The least value of a setting in this process's control group and the groups above it.

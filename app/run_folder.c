@@ -82,8 +82,8 @@ static void follow_results(const RunFolder *folder, Job *job) {
 
 bool run_folder_read_job(RunFolder *folder, Job *job, Error *error) {
     job->is_saved = job_read_checkpoint(job, folder->checkpoint, error);
-    if (job->is_saved)
-        return true;
+    if (job->is_saved || error->kind == ERROR_INPUT)
+        return job->is_saved;
     job_free(job);
     Error ignored = {0}; // the fault in the newer file is the one to report
     if (!job_read_checkpoint(job, folder->previous_checkpoint, &ignored)) {
