@@ -1,7 +1,7 @@
 #include "io/hdf5/file.h"
 #include "io/hdf5/run_files.h"
 
-// Reading one number from each chunk makes HDF5 test the checksum of all of it.
+// Reading one item from each chunk makes HDF5 test the checksum of all of it.
 static void probe_chunks(File *file, hid_t dataset, hid_t properties) {
     hsize_t start[H5S_MAX_RANK] = {0}, chunk[H5S_MAX_RANK] = {0}, counts[H5S_MAX_RANK] = {0};
     hid_t space = file_check(file, H5Dget_space(dataset));
@@ -13,10 +13,12 @@ static void probe_chunks(File *file, hid_t dataset, hid_t properties) {
         total *= counts[axis];
     }
     if (total > 0 && file_require(file, total <= file->size)) {
+        hid_t type = file_check(file, H5Dget_type(dataset));
         hid_t list = file_check(file, H5Screate_simple(rank, counts, NULL));
         file_check(file, H5Sselect_hyperslab(space, H5S_SELECT_SET, start, chunk, counts, NULL));
-        file_check(file, H5Dread(dataset, H5T_NATIVE_DOUBLE, list, space, H5P_DEFAULT,
-                                 ARENA_NEW(&file->arena, double, total)));
+        file_check(file, H5Dread(dataset, type, list, space, H5P_DEFAULT,
+                                 arena_allocate(&file->arena, total, H5Tget_size(type))));
+        file_release(file, type);
         file_release(file, list);
     }
     file_release(file, space);

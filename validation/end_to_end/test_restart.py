@@ -35,7 +35,7 @@ processes = ({ name = "dimer"; reaction = "* + * -> A + A"; rate = 1; });
 run = { time = 400; replicas = 8; seed = 3; };
 output = { interval = 25; };
 """
-ONE_SLICE = ("--max-walltime", "0", "--launch-time", "0.1")
+ONE_SLICE = ("--max-walltime", "0", "--launch-time", "0.05", "--threads", "1")
 
 
 def measured(kmc, folder):
@@ -118,7 +118,7 @@ def test_a_run_moves_between_gpu_and_cpu(kmc, unbroken):
     assert measured(kmc, folder) == unbroken
 
 
-@pytest.mark.parametrize(("threads", "launch_time"), [(1, 50), (2, 0.01), (3, 1), (7, 2)])
+@pytest.mark.parametrize(("threads", "launch_time"), [(1, 0.01), (2, 50), (3, 1), (7, 2)])
 def test_threads_and_launch_time_change_nothing(kmc, device, unbroken, threads, launch_time):
     run = kmc.run(MODEL, "--threads", threads, "--launch-time", launch_time, device=device)
     assert measured(kmc, run.folder) == unbroken
