@@ -1,0 +1,57 @@
+#include "validation/unit/engine_run.h"
+
+#include "physics/state/start.h"
+#include "validation/unit/support.h"
+
+// Returns whether the batch has finished.
+static bool run_slices(Ensemble *ensemble, Batch batch, const EngineChoice *choice,
+                       int64_t slices) {
+    Error error;
+    Engine *engine = choice->open(ensemble, batch, &choice->options, &error);
+    if (!engine) {
+        fail_msg("%s", error.message);
+        return true;
+    }
+    uint64_t before = ensemble_events(ensemble);
+    bool ok = true;
+    while (ok && engine->progress.running && slices--)
+        ok = engine->advance(engine, &error);
+    if (!ok || !engine->save(engine, &error) || !ensemble_validate(ensemble, &error))
+        fail_msg("%s", error.message);
+    assert_int_equal(engine->progress.events, ensemble_events(ensemble) - before);
+    bool has_finished = !engine->progress.running;
+    engine->close(engine);
+    return has_finished;
+}
+
+void run_to_end(const Model *model, const EngineChoice *engines, int engine_count,
+                Ensemble *ensemble) {
+    Error error;
+    ensemble_init(ensemble, model, 7);
+    if (!ensemble_start(ensemble, 1, &error))
+        fail_msg("%s", error.message);
+    for (int point = 0; point < model->point_count; point += batch_at(model, point).point_count) {
+        // Turns grow, since each one starts by building its trees again.
+        int64_t slices = engine_count > 1 ? 3 : INT64_MAX;
+        for (int turn = 0;
+             !run_slices(ensemble, batch_at(model, point), &engines[turn % engine_count], slices);
+             turn++)
+            slices *= 2;
+    }
+}
+
+void assert_same_state(const Ensemble *a, const Ensemble *b) {
+    Arena arena = {0};
+    StateField *left, *right;
+    int count = ensemble_fields(a, &arena, &left);
+    assert_int_equal(ensemble_fields(b, &arena, &right), count);
+    for (int i = 0; i < count; i++) {
+        int64_t size = left[i].type == FIELD_U8 ? 1 : 8;
+        for (int64_t row = 0; row < left[i].rows; row++)
+            if (memcmp((char *)left[i].data + row * left[i].pitch * size,
+                       (char *)right[i].data + row * right[i].pitch * size,
+                       (size_t)(left[i].length * size)) != 0)
+                fail_msg("%s differs in row %lld", left[i].name, (long long)row);
+    }
+    arena_free(&arena);
+}

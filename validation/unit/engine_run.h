@@ -1,0 +1,19 @@
+// Runs models through engines, and compares the states that they leave.
+#ifndef KMC_UNIT_ENGINE_RUN_H
+#define KMC_UNIT_ENGINE_RUN_H
+
+#include "physics/engine.h"
+
+typedef struct {
+    EngineOpen *open;
+    EngineOptions options;
+} EngineChoice;
+
+// From time zero to the end. With several engines, each runs a few slices in turn from what the one
+// before has saved. The caller frees the ensemble.
+void run_to_end(const Model *model, const EngineChoice *engines, int engine_count,
+                Ensemble *ensemble);
+// Every field of the checkpoint, to the bit.
+void assert_same_state(const Ensemble *a, const Ensemble *b);
+
+#endif

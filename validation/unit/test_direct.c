@@ -1,0 +1,156 @@
+// Properties of the evaluator and the direct method, on random models.
+#include "validation/unit/support.h"
+
+#include "physics/direct/direct.h"
+#include "physics/direct/tree.h"
+#include "physics/rates/evaluate.h"
+#include "physics/state/start.h"
+#include "validation/unit/engine_run.h"
+#include "validation/unit/random_model.h"
+
+enum { MODEL_COUNT = 60 };
+
+static const EngineChoice plain = {direct_open_cpu, {.threads = 1, .slice_seconds = 1}};
+
+static int64_t *levels_from_scratch(const Compiled *compiled, const uint8_t *species, Arena *arena) {
+    int64_t *tallies = ARENA_NEW(arena, int64_t, tally_layout(compiled->model).count);
+    count_levels(compiled, species, tallies);
+    return tallies;
+}
+
+static double full_energy(const Compiled *compiled, const uint8_t *species) {
+    const Model *model = compiled->model;
+    Arena arena = {0};
+    const int64_t *tally =
+        levels_from_scratch(compiled, species, &arena) + tally_layout(model).first_cluster;
+    double energy = 0;
+    for (int i = 0; i < model->cluster_count; i++)
+        for (int k = 0; k < model->clusters[i].energy.length; k++)
+            energy += (double)*tally++ * model->values[model->clusters[i].energy.first + k];
+    arena_free(&arena);
+    return energy;
+}
+
+// Returns how many of the site's moves change the energy.
+static int check_energy_changes(const Compiled *compiled, uint8_t *species, int64_t site) {
+    Arena arena = {0};
+    size_t sites = (size_t)box_site_count(&compiled->box);
+    Pending unused = {.tallies = ARENA_NEW(&arena, int64_t, tally_layout(compiled->model).count)};
+    View view = view_of(&compiled->tables, 0, species);
+    Position anchor = position_of(&compiled->tables.geometry, site);
+    MatchEdge cursor = match_start(&view, compiled->tables.move_roots, &anchor);
+    int changes = 0;
+    for (const Move *move; (move = move_next(&view, &anchor, &cursor));) {
+        View after = view_of(&compiled->tables, 0, arena_copy(&arena, species, sites, 1));
+        move_apply(&after, &anchor, move, &unused);
+        double change = full_energy(compiled, after.species) - full_energy(compiled, species);
+        assert_true(fabs(move_energy_change(&view, &anchor, move) - change) < 1e-10);
+        changes += fabs(change) > 1e-6;
+    }
+    arena_free(&arena);
+    return changes;
+}
+
+static void local_energy_change_is_the_difference_of_full_energies(void **state) {
+    (void)state;
+    int changes = 0;
+    for (uint64_t seed = 0; seed < MODEL_COUNT; seed++) {
+        Model model;
+        Ensemble ensemble;
+        Compiled compiled;
+        Error error;
+        random_model(seed, &model);
+        ensemble_init(&ensemble, &model, seed);
+        assert_true(ensemble_start(&ensemble, 1, &error));
+        assert_true(compile_model(&model, batch_at(&model, 0), &compiled, &error));
+        for (int64_t site = 0; site < box_site_count(&compiled.box); site += 1 + site / 8)
+            changes += check_energy_changes(&compiled, ensemble_species(&ensemble, 0), site);
+        compiled_free(&compiled);
+        ensemble_free(&ensemble);
+        model_free(&model);
+    }
+    assert_true(changes > 10 * MODEL_COUNT);
+}
+
+static void tallies_equal_a_count_from_scratch(void **state) {
+    (void)state;
+    uint64_t events = 0;
+    for (uint64_t seed = 0; seed < MODEL_COUNT; seed++) {
+        Model model;
+        Ensemble ensemble;
+        Compiled compiled;
+        Error error;
+        random_model(seed, &model);
+        run_to_end(&model, &plain, 1, &ensemble);
+        assert_true(compile_model(&model, batch_at(&model, 0), &compiled, &error));
+        for (int64_t i = 0; i < ensemble.replica_count; i++)
+            assert_memory_equal(
+                ensemble_row(&ensemble, i, model.points->row_count - 1),
+                levels_from_scratch(&compiled, ensemble_species(&ensemble, i), &ensemble.arena),
+                sizeof(int64_t) * (size_t)ensemble.ledger.layout.level_count);
+        events += ensemble_events(&ensemble);
+        compiled_free(&compiled);
+        ensemble_free(&ensemble);
+        model_free(&model);
+    }
+    assert_true(events > (uint64_t)300 * MODEL_COUNT);
+}
+
+// Returns how many of the models have a look-up table.
+static int compare_with_plain(const EngineChoice *engines, int engine_count) {
+    int with_lookup = 0;
+    for (uint64_t seed = 0; seed < MODEL_COUNT; seed++) {
+        Model model;
+        Ensemble expected, actual;
+        DirectEstimate estimate;
+        Error error;
+        random_model(seed, &model);
+        run_to_end(&model, &plain, 1, &expected);
+        run_to_end(&model, engines, engine_count, &actual);
+        assert_same_state(&expected, &actual);
+        assert_true(direct_estimate(&model, &estimate, &error));
+        with_lookup += estimate.uses_lookup;
+        ensemble_free(&expected);
+        ensemble_free(&actual);
+        model_free(&model);
+    }
+    return with_lookup;
+}
+
+static void lookup_table_equals_the_evaluator(void **state) {
+    (void)state;
+    EngineChoice evaluator = plain;
+    evaluator.options.without_lookup = true;
+    assert_in_range(compare_with_plain(&evaluator, 1), MODEL_COUNT / 4, MODEL_COUNT - 5);
+}
+
+// Each turn starts from the lattice alone, so this also shows that rates kept up to date equal
+// rates from scratch.
+static void stopping_and_starting_changes_nothing(void **state) {
+    (void)state;
+    const EngineChoice engines[] = {{direct_open_cpu, {.threads = 2, .slice_seconds = 1e-7}},
+                                    {direct_open_cpu, {.threads = 1, .without_lookup = true}}};
+    assert_true(compare_with_plain(engines, 2) > 0);
+}
+
+static void a_child_of_rate_zero_is_never_picked(void **state) {
+    (void)state;
+    const Four four = {{0, 1e20, 0, 1e4}};
+    const double targets[] = {0, 1, nextafter(1e20, 0), 1e20};
+    for (int i = 0; i < 4; i++) {
+        double target = targets[i];
+        assert_int_equal(four_pick(four, &target), i < 3 ? 1 : 3);
+        assert_true(target == (i < 3 ? targets[i] : 0));
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(local_energy_change_is_the_difference_of_full_energies),
+        cmocka_unit_test(tallies_equal_a_count_from_scratch),
+        cmocka_unit_test(lookup_table_equals_the_evaluator),
+        cmocka_unit_test(stopping_and_starting_changes_nothing),
+        cmocka_unit_test(a_child_of_rate_zero_is_never_picked),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,85 @@
+// The GPU against the CPU, to the bit. Skipped without a GPU, unless KMC_REQUIRE_GPU is set.
+#include "validation/unit/support.h"
+
+#include <stdlib.h>
+
+#include "gpu/gpu.h"
+#include "physics/direct/direct.h"
+#include "validation/unit/engine_run.h"
+#include "validation/unit/random_model.h"
+
+static const EngineChoice cpu = {direct_open_cpu, {.threads = 4, .slice_seconds = 1}};
+
+static void need_gpu(void) {
+    GpuInfo info;
+    Error error;
+    if (gpu_start(&info, &error))
+        return;
+    if (getenv("KMC_REQUIRE_GPU"))
+        fail_msg("%s", error.message);
+    print_message("skipped: %s\n", error.message);
+    skip();
+}
+
+static void compare_devices(Model *model) {
+    // The last three take turns on one run.
+    const EngineChoice engines[] = {
+        {direct_open_gpu, {.threads = 1, .slice_seconds = 2e-3}},
+        {direct_open_gpu, {.threads = 1, .slice_seconds = 1e-5}},
+        {direct_open_cpu, {.threads = 1, .slice_seconds = 1e-7}},
+        {direct_open_gpu, {.threads = 1, .slice_seconds = 1e-4, .without_lookup = true}}};
+    Ensemble expected, actual;
+    run_to_end(model, &cpu, 1, &expected);
+    for (int mixed = 0; mixed < 2; mixed++) {
+        run_to_end(model, engines + mixed, mixed ? 3 : 1, &actual);
+        assert_same_state(&expected, &actual);
+        ensemble_free(&actual);
+    }
+    ensemble_free(&expected);
+    model_free(model);
+}
+
+// compute-sanitizer is slow, so KMC_GPU_MODELS can ask for fewer.
+static void random_models_are_equal(void **state) {
+    (void)state;
+    need_gpu();
+    const char *count = getenv("KMC_GPU_MODELS");
+    for (uint64_t seed = 0; seed < (count ? strtoull(count, NULL, 10) : 60); seed++) {
+        Model model;
+        random_model(seed, &model);
+        compare_devices(&model);
+    }
+}
+
+// From teams of four in shared memory to whole warps in global memory.
+static void every_kernel_shape_is_equal(void **state) {
+    (void)state;
+    need_gpu();
+    static const char *const reactions[] = {"\"A -> B\"", "\"A + B -> B + A\"",
+                                            "\"A + B -> B + A\"; shell = [1, 2]",
+                                            "\"A + B -> B + A\"; shell = [1, 2, 3, 4]"};
+    static const int edges[] = {13, 301};
+    for (int i = 0; i < 8; i++) {
+        Arena arena = {0};
+        Model model;
+        int edge = edges[i / 4];
+        load_model(arena_format(&arena,
+                                "lattice = { type = \"square\"; size = [%d, %d]; };"
+                                "species = [\"A\", \"B\"];"
+                                "initial = ({ species = \"B\"; fraction = 0.3; });"
+                                "processes = ({ name = \"p\"; rate = 1; reaction = %s; });"
+                                "run = { time = %g; replicas = 11; };",
+                                edge, edge, reactions[i % 4], 100.0 / edge / edge),
+                   &model);
+        compare_devices(&model);
+        arena_free(&arena);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(random_models_are_equal),
+        cmocka_unit_test(every_kernel_shape_is_equal),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
