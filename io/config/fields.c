@@ -74,7 +74,7 @@ bool read_choice(Reader *reader, const Setting *setting, Choices choices, int *i
 bool check_new_name(Reader *reader, const Setting *setting, const char *name, Choices taken) {
     if (!*name || strlen(name) > MAX_NAME_BYTES)
         return refuse(reader, setting, "a name needs 1 to %d characters", MAX_NAME_BYTES);
-    const char *banned = strcmp(taken.noun, "species") ? ".,/" : ".,|";
+    const char *banned = strcmp(taken.noun, "species") == 0 ? ".,|" : ".,/";
     for (const unsigned char *at = (const unsigned char *)name; *at; at++)
         if (*at <= ' ' || *at == 0x7f || strchr(banned, *at))
             return refuse(reader, setting,
@@ -89,8 +89,10 @@ bool check_new_name(Reader *reader, const Setting *setting, const char *name, Ch
 bool read_new_name(Reader *reader, const Setting *setting, Choices taken, const char **name) {
     if (!setting || !read_kind(reader, setting, SETTING_STRING))
         return !setting;
+    if (!check_new_name(reader, setting, setting->text, taken))
+        return false;
     *name = setting->text;
-    return check_new_name(reader, setting, setting->text, taken);
+    return true;
 }
 
 Choices species_choices(const Reader *reader) {

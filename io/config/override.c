@@ -92,19 +92,36 @@ static Setting *descend(const Override *override, Setting *parent, const char **
     return setting_member(parent, name);
 }
 
+static void remove_member(Setting *group, const char *name) {
+    Setting *member = setting_member(group, name);
+    if (!member)
+        return;
+    group->count--;
+    memmove(member, member + 1, (size_t)(group->items + group->count - member) * sizeof *member);
+}
+
 // A parameter that this override set leaves the sweep, which would otherwise hide its value.
 static void pin_parameters(Setting *root, const Override *override) {
-    Setting *sweep = setting_member(root, "sweep");
-    if (!sweep || sweep->kind != SETTING_GROUP)
-        return;
-    int kept = 0;
-    for (int i = 0; i < sweep->count; i++) {
-        const Setting *set =
-            setting_member(setting_member(root, "parameters"), sweep->items[i].name);
-        if (!set || set->origin.file != override->origin.file)
-            sweep->items[kept++] = sweep->items[i];
-    }
-    sweep->count = kept;
+    const Setting *parameters = setting_member(root, "parameters");
+    for (int i = 0; parameters && parameters->kind == SETTING_GROUP && i < parameters->count; i++)
+        if (parameters->items[i].origin.file == override->origin.file)
+            remove_member(setting_member(root, "sweep"), parameters->items[i].name);
+}
+
+// A setting takes the place of one that cannot go with it, as nothing else could remove that.
+static void remove_rival(Setting *group, const char *name) {
+    static const char *const rivals[][2] = {
+        {"interval", "times"}, {"count", "fraction"}, {"shell", "distance"}};
+    for (int i = 0; i < LENGTH(rivals); i++)
+        for (int side = 0; side < 2; side++)
+            if (!strcmp(name, rivals[i][side]))
+                remove_member(group, rivals[i][!side]);
+}
+
+// The members of these groups have names of the user's choosing.
+static bool holds_free_names(const Setting *group) {
+    static const char *const groups[] = {"parameters", "sweep", "observe", "neighbours", "gas"};
+    return group->name && names_find(groups, LENGTH(groups), group->name) >= 0;
 }
 
 static const char *trimmed(const char *start, const char *end, Arena *arena) {
@@ -123,18 +140,21 @@ bool setting_override(Setting *root, const char *text, Arena *arena, Error *erro
         return fail_at(error, &override.origin, "write PATH=VALUE, as in run.time=50");
     if (!strpbrk(path, ".[") && !is_top_level_setting(path))
         path = arena_format(arena, "parameters.%s", path);
-    Setting value, *target = root;
+    Setting value, *parent = root, *target = root;
     if (!parse_value(&override, trimmed(equals + 1, equals + strlen(equals), arena), &value))
         return false;
     for (int depth = 0; *path; depth++) {
         if (depth == MAX_NESTING)
             return fail_at(error, &override.origin, "a path may have %d parts", MAX_NESTING);
-        target = descend(&override, target, &path);
+        parent = target;
+        target = descend(&override, parent, &path);
         if (!target)
             return false;
     }
     value.name = target->name;
     *target = value;
+    if (value.name && !holds_free_names(parent))
+        remove_rival(parent, value.name);
     pin_parameters(root, &override);
     return true;
 }

@@ -1,4 +1,6 @@
 // `processes` and `law`.
+#include <string.h>
+
 #include "io/config/sections.h"
 #include "physics/model/energy_change.h"
 
@@ -77,6 +79,16 @@ static bool read_process(Reader *reader, const Setting *entry, Choices earlier,
                       process);
 }
 
+// Adds the process's name to the error, unless it is there, and returns false.
+static bool fail_in_process(Reader *reader, const Process *process) {
+    if (!process->name)
+        return false;
+    const char *quoted = arena_format(&reader->scratch, "\"%s\"", process->name);
+    if (!strstr(reader->error->message, quoted))
+        error_append(reader->error, " (in the process %s)", quoted);
+    return false;
+}
+
 bool read_processes(Reader *reader) {
     Model *model = reader->model;
     const Setting *list = setting_member(reader->root, "processes");
@@ -90,7 +102,7 @@ bool read_processes(Reader *reader) {
     for (int i = 0; i < list->count; i++) {
         if (!read_process(reader, &list->items[i], (Choices){"process", names, i}, &roles,
                           &model->processes[i]))
-            return false;
+            return fail_in_process(reader, &model->processes[i]);
         names[i] = model->processes[i].name;
     }
     return true;

@@ -108,7 +108,8 @@ static bool fill_row(Reader *reader, RateRule *rule, const double *parameters, b
             continue;
         if ((isnan(condition) &&
              !check_bounds(reader, setting_member(rule->entry, "when"), ANY_NUMBER, &condition)) ||
-            !check_bounds(reader, rate, NOT_NEGATIVE, &row[entry]))
+            !check_bounds(reader, rate, NOT_NEGATIVE, &row[entry]) ||
+            !check_bounds(reader, rate, BETWEEN(0, MAX_RATE), &row[entry]))
             return fail_at_counts(reader, rule);
     }
     return true;

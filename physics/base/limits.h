@@ -34,5 +34,6 @@ enum {
 };
 
 #define MAX_BOX_SITES 0x1p48
+#define MAX_RATE 1e250 // so that no sum of rates overflows
 
 #endif

@@ -9,6 +9,9 @@
 
 enum { MAX_ROTATIONS = 48 };
 
+// spglib fails on cells far from unit size, so each is scaled to make this its tolerance.
+static const double TOLERANCE = 1e-3;
+
 // A cell as spglib takes it.
 typedef struct {
     double columns[3][3];
@@ -80,15 +83,15 @@ static void add_translates(const Lattice *lattice, const int *classes, SymmetryO
 }
 
 // spglib leaves out rotations that do not suit the cell, so it is asked about the primitive one.
-static bool collect_operations(const Lattice *lattice, SpglibDataset *dataset, double tolerance,
-                               Arena *arena, Symmetry *symmetry) {
+static bool collect_operations(const Lattice *lattice, SpglibDataset *dataset, Arena *arena,
+                               Symmetry *symmetry) {
     Matrix cell = transposed(dataset->primitive_lattice), given = lattice_padded_cell(lattice);
     Matrix inverse = matrix_inverse(&given), to_given = matrix_product(&cell, &inverse);
     Crystal primitive = make_crystal(lattice, cell, dataset->mapping_to_primitive, arena);
     int rotations[MAX_ROTATIONS][3][3], kept = 0, unused[3][3];
     double translations[MAX_ROTATIONS][3];
     int count = spg_get_symmetry(rotations, translations, MAX_ROTATIONS, primitive.columns,
-                                 primitive.positions, primitive.types, primitive.count, tolerance);
+                                 primitive.positions, primitive.types, primitive.count, TOLERANCE);
     for (int i = 0; i < count; i++) {
         SymmetryOperation operation = in_given_cell(rotations[i], translations[i], &to_given);
         if (!keeps_unused_axes(&operation, lattice->dimensions))
@@ -107,14 +110,18 @@ bool lattice_symmetry(const Lattice *lattice, Arena *arena, Symmetry *symmetry, 
     *symmetry = (Symmetry){0};
     NeighbourList neighbours;
     bool found = neighbour_list_init(&neighbours, lattice, NULL, error);
-    double tolerance = neighbours.tolerance;
+    double scale = TOLERANCE / neighbours.tolerance;
     neighbour_list_free(&neighbours);
     if (!found)
         return false;
-    Crystal crystal = make_crystal(lattice, lattice_padded_cell(lattice), NULL, arena);
+    Lattice scaled = *lattice;
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 3; j++)
+            scaled.cell[i][j] *= scale;
+    Crystal crystal = make_crystal(&scaled, lattice_padded_cell(&scaled), NULL, arena);
     SpglibDataset *dataset = spg_get_dataset(crystal.columns, crystal.positions, crystal.types,
-                                             crystal.count, tolerance);
-    found = dataset && collect_operations(lattice, dataset, tolerance, arena, symmetry);
+                                             crystal.count, TOLERANCE);
+    found = dataset && collect_operations(&scaled, dataset, arena, symmetry);
     if (dataset)
         spg_free_dataset(dataset);
     return found || fail_input(error, "spglib cannot find the symmetry of the lattice; give its "
