@@ -130,7 +130,7 @@ bool config_load(const ModelSource *source, Model *model, Error *error) {
         done = steps[i](&reader);
     if (done)
         gather_values(&reader);
-    for (int i = 0; i < model->parameter_count; i++)
+    for (int i = 0; reader.parameters && i < model->parameter_count; i++)
         expression_free(reader.parameters[i].expression);
     expander_free(&reader.expander);
     arena_free(&reader.scratch);

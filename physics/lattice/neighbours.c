@@ -81,7 +81,7 @@ static bool add_images(NeighbourList *list, const ReducedCell *reduced, int from
 }
 
 bool neighbour_list_extend(NeighbourList *list, double radius, const Origin *origin, Error *error) {
-    if (radius <= list->radius)
+    if (list->rows && radius <= list->radius)
         return true;
     int site_count = list->lattice->site_count;
     ReducedCell reduced = reduce_cell(list->lattice);
