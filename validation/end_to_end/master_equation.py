@@ -69,7 +69,8 @@ class MasterEquation:
         for name, count in entry.get("neighbours", {}).items():
             around = self.geometry.neighbours(pattern[count.get("around", 1) - 1], count)
             indices = [self.geometry.index(site) for site in around if site not in pattern]
-            if set(indices) & set(map(self.geometry.index, pattern)):
+            inside = [i for i in [*indices, *map(self.geometry.index, pattern)] if i is not None]
+            if len(set(inside)) < len(inside):
                 raise BoxTooSmall
             counts[name] = np.sum([self.holds(i, count["species"]) for i in indices], axis=0)
         return counts

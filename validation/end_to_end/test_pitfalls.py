@@ -108,7 +108,7 @@ def test_process_that_matches_nowhere_is_refused(kmc, lattice, geometry):
     lost = process("lost", "* + * -> A + A", 1, **geometry)
     name, message = refusal(kmc, model(lattice, "* A", [lost]))
     assert f"{name}:3" in message
-    assert "lost" in message
+    assert "nowhere" in message
 
 
 def test_box_in_which_a_pair_meets_itself_is_refused(kmc):
