@@ -31,18 +31,18 @@ def execute(command: Sequence[str | Path], folder: Path) -> str:
             command,
             cwd=folder,
             stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
+            capture_output=True,
             text=True,
             check=False,
         )
     except OSError as error:
         raise BenchmarkError(f"cannot run {command[0]}: {error}") from error
+    output = result.stdout + result.stderr
     if result.returncode != 0:
         raise BenchmarkError(
-            f"{command[0]} ended with status {result.returncode}:\n{result.stdout[-2000:]}"
+            f"{command[0]} ended with status {result.returncode}:\n{output[-2000:]}"
         )
-    return result.stdout
+    return output
 
 
 def find_all(pattern: str, output: str) -> list[re.Match[str]]:
