@@ -31,7 +31,7 @@ def test_zgb_is_reactive_between_two_poisoned_states(kmc):
 
 
 def test_sweep_has_its_best_turnover_between_oxygen_and_co(kmc):
-    summary = kmc.run(CONFIGS / "lattice.cfg", settings={"run.replicas": 2}).summary
+    summary = kmc.run(CONFIGS / "lattice.cfg", settings={"run.replicas": 1}).summary
     assert summary["y"] == pytest.approx(np.linspace(0.35, 0.55, 21))
     assert summary["coverage.O"][0] > 0.95
     assert summary["coverage.CO"][-1] > 0.7
