@@ -80,7 +80,7 @@ static void update_progress(CpuEngine *self) {
 static bool advance(Engine *engine, Error *error) {
     (void)error;
     CpuEngine *self = (CpuEngine *)engine;
-    int64_t count = engine->progress.running, taken = 0;
+    int64_t count = engine->progress.running, taken = 0, first_round = 0;
     if (!count)
         return true;
     uint64_t deadline = wall_nanoseconds() + self->slice_nanoseconds, events = 0;
@@ -88,16 +88,20 @@ static bool advance(Engine *engine, Error *error) {
     reduction(+ : events)
     {
         // Each thread's first replica is fixed, so few replicas keep to their cores' caches.
-#pragma omp single
-        taken = omp_get_num_threads();
+        // There is no barrier at the start: on a busy machine the slice would end in it.
+        int team_size = omp_get_num_threads();
+#pragma omp master
+        first_round = team_size;
         for (int64_t next = omp_get_thread_num(); next < count;) {
             events += self->run_replica(self, self->running[(self->turn + next) % count], deadline);
             if (wall_nanoseconds() > deadline)
                 break;
 #pragma omp atomic capture
             next = taken++;
+            next += team_size;
         }
     }
+    taken += first_round;
     engine->progress.events += events;
     update_progress(self);
     int64_t finished = count - engine->progress.running;
