@@ -39,8 +39,8 @@ static bool apply_options(Job *job, const Options *options, Error *error) {
 
 static bool take_up(RunFolder *folder, Job *job, const Options *options, Error *error) {
     const char *path = options->operand;
-    if (!path_exists(path))
-        return fail_input(error, "there is no folder or checkpoint %s", path);
+    if (!path_check_names_run(path, error))
+        return false;
     if (is_same_file(path, folder->path) || is_same_file(path, folder->checkpoint) ||
         is_same_file(path, folder->previous_checkpoint))
         return (!run_folder_has_checkpoint(folder) || run_folder_lock(folder, error)) &&

@@ -2,11 +2,11 @@
 
 #include <inttypes.h>
 #include <omp.h>
-#include <sys/resource.h>
 
 #include "app/console.h"
 #include "app/describe.h"
 #include "app/host_loop.h"
+#include "app/machine.h"
 #include "app/published.h"
 #include "app/wall_clock.h"
 
@@ -63,14 +63,12 @@ static void introduce(const Job *job, const Plan *plan, const RunFolder *folder,
 }
 
 static void report_speed(const LoopReport *report, const Plan *plan) {
-    struct rusage usage = {0};
-    getrusage(RUSAGE_SELF, &usage);
     double seconds = report->advance_seconds;
     console_note("speed: %" PRIu64 " events in %.3f s, %.3e events/s on %s; set-up %.3f s, "
                  "output %.3f s, peak memory %.0f MB",
                  report->events, seconds, seconds > 0 ? (double)report->events / seconds : 0,
                  plan->device_text, wall_clock() - seconds - report->output_seconds,
-                 report->output_seconds, (double)usage.ru_maxrss * 1024 / 1e6);
+                 report->output_seconds, machine_peak_bytes() / 1e6);
     if (plan->on_gpu)
         console_note("launches: %" PRIu64 ", longest %.2f ms", report->launches,
                      1000 * report->longest_launch);

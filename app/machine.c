@@ -69,6 +69,21 @@ MemoryLimit machine_memory(void) {
     return least;
 }
 
+// getrusage would also count the memory of whatever started the program.
+double machine_peak_bytes(void) {
+    static const char label[] = "VmHWM:";
+    FILE *status = fopen("/proc/self/status", "r");
+    if (!status)
+        return 0;
+    char line[256];
+    double bytes = 0;
+    while (fgets(line, sizeof line, status))
+        if (strncmp(line, label, strlen(label)) == 0)
+            bytes = 1024 * strtod(line + strlen(label), NULL);
+    fclose(status);
+    return bytes;
+}
+
 int machine_threads(void) {
     if (getenv("OMP_NUM_THREADS"))
         return omp_get_max_threads();

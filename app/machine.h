@@ -9,6 +9,8 @@ typedef struct {
 
 // The tightest of physical memory, the resource limits and the control group.
 MemoryLimit machine_memory(void);
+// The most memory that this program has held so far; 0 if the system does not tell.
+double machine_peak_bytes(void);
 // Follows OMP_NUM_THREADS, or else the CPU affinity and the control group's quota.
 int machine_threads(void);
 

@@ -18,13 +18,9 @@ static bool read_from_folder(const char *path, Results *results, Error *error) {
 
 Outcome print_published(const char *path, void (*print)(FILE *, const Results *), Error *error) {
     Results results = {0};
-    bool ok = false;
-    if (!path_exists(path))
-        ok = fail_input(error, "there is no folder %s. Name the folder that `kmc run` wrote", path);
-    else if (path_is_folder(path))
-        ok = read_from_folder(path, &results, error);
-    else
-        ok = results_read(path, &results, error);
+    bool ok = path_check_names_run(path, error) &&
+              (path_is_folder(path) ? read_from_folder(path, &results, error)
+                                    : results_read(path, &results, error));
     if (ok)
         print(stdout, &results);
     results_free(&results);

@@ -37,6 +37,15 @@ bool path_is_folder(const char *path) {
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+bool path_check_names_run(const char *path, Error *error) {
+    const char *suffix = strrchr(path, '.');
+    if (!path_exists(path))
+        return fail_input(error, "%s does not exist. Name the folder that `kmc run` wrote", path);
+    if (suffix && strcmp(suffix, ".cfg") == 0 && !path_is_folder(path))
+        return fail_input(error, "%s is a model. Name the folder that `kmc run` wrote", path);
+    return true;
+}
+
 static bool fail_to_write(const RunFolder *folder, Error *error) {
     return fail_system(error, "cannot write in the folder %s: %s. Choose another with -o",
                        folder->path, strerror(errno));

@@ -20,6 +20,8 @@ void run_folder_free(RunFolder *folder);
 
 bool path_exists(const char *path);
 bool path_is_folder(const char *path);
+// Refuses a path that is missing, or that names a model, where a run's folder or file is wanted.
+bool path_check_names_run(const char *path, Error *error);
 
 // Keeps other runs out of a folder that exists.
 bool run_folder_lock(RunFolder *folder, Error *error);

@@ -111,6 +111,8 @@ def test_the_manual_covers_every_option(kmc):
         ("restart absent.out", "absent.out"),
         ("restart .", "no checkpoint"),
         ("table absent.out", "absent.out"),
+        ("table MODEL", "is a model"),
+        ("restart MODEL", "is a model"),
         ("summary .", "no results"),
     ],
 )
