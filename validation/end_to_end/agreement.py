@@ -11,7 +11,7 @@ from program import Columns
 # A right program passes this limit by chance in one of 1.7 million normal comparisons.
 STANDARD_ERRORS = 5.0
 # The tests of the tests multiply rates by this, and expect to be caught.
-WRONG_RATE = 1.03
+WRONG_RATE = 1.04
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from model_text import Settings, cluster, preset, process, thermal
 from numpy.typing import NDArray
-from scipy.special import ellipk, ive
+from scipy.special import comb, ellipk, ive
 from small_models import model
 
 SQUARE_EXCLUSION_JAMMING = 0.364132
@@ -59,6 +59,34 @@ def ising_equilibrium(temperature: float, law: str, depends_on_rate: bool) -> Kn
     )
 
 
+def dissociative_langmuir(edge: int, adsorb: float, desorb: float) -> KnownAnswer:
+    """The coverage tends to sqrt(K) / (1 + sqrt(K)) on a large lattice, but only as 1 / t.
+
+    A small one settles quickly, and is as exact: each of its two sublattices holds n atoms, with
+    the weight K^n for every arrangement.
+    """
+    half = edge**2 // 2
+    atoms = np.arange(half + 1)
+    weights = comb(half, atoms) ** 2 * (adsorb / desorb) ** atoms
+    coverage = atoms / half
+    return KnownAnswer(
+        model(
+            preset("square", edge, edge),
+            "* A",
+            [
+                process("adsorb", "* + * -> A + A", adsorb),
+                process("desorb", "A + A -> * + *", desorb),
+            ],
+        ),
+        times=[600],
+        averages={
+            "coverage.A": np.average(coverage, weights=weights),
+            "rate.adsorb": 2 * adsorb * np.average((1 - coverage) ** 2, weights=weights),
+        },
+        average_from=100,
+    )
+
+
 def exclusion(lattice: Settings) -> Settings:
     """Monomers land for good wherever no neighbour is taken."""
     taken = {"n": {"species": "A", "shell": 1}}
@@ -102,18 +130,7 @@ KNOWN_ANSWERS = {
         times=[0.1, 0.5, 1, 3],
         series={"coverage.A": lambda t: 2 / 3 * (1 - np.exp(-3 * t))},
     ),
-    # Coverage sqrt(K) / (1 + sqrt(K)) at K = 4, on independent sites.
-    "dissociative_langmuir": KnownAnswer(
-        model(
-            preset("square", 64, 64),
-            "* A",
-            [process("adsorb", "* + * -> A + A", 2.0), process("desorb", "A + A -> * + *", 0.5)],
-        ),
-        times=[40],
-        averages={"coverage.A": 2 / 3, "rate.adsorb": 2 * 2.0 / 9},
-        average_from=15,
-        replicas=32,
-    ),
+    "dissociative_langmuir": dissociative_langmuir(edge=12, adsorb=2.0, desorb=0.5),
     "dimer_adsorption": KnownAnswer(
         model(preset("chain", 10007), "* A", [process("land", "* + * -> A + A", 1.0)]),
         times=[0.5, 1, 50],

@@ -6,6 +6,7 @@ from agreement import STANDARD_ERRORS
 from known_answers import (
     KNOWN_ANSWERS,
     SQUARE_EXCLUSION_JAMMING,
+    dissociative_langmuir,
     onsager,
     open_tasep,
     open_tasep_rates,
@@ -35,6 +36,17 @@ def test_time_series_on_a_ring(name):
     quantities = exact.state_quantities()
     values = 2 * quantities["coverage.up"] - 1 if column == "m" else quantities[column]
     assert probabilities @ values == pytest.approx(formula(times), abs=1e-6)
+
+
+def test_dissociative_isotherm():
+    small = dissociative_langmuir(edge=2, adsorb=2.0, desorb=0.5)
+    exact = MasterEquation(small.model)
+    (steady,), _ = exact.evolve([50])
+    coverage = steady @ exact.state_quantities()["coverage.A"]
+    rate = steady @ exact.event_rates["adsorb"] / 4
+    assert {"coverage.A": coverage, "rate.adsorb": rate} == pytest.approx(small.averages)
+    large = dissociative_langmuir(edge=20, adsorb=2.0, desorb=0.5)
+    assert large.averages["coverage.A"] == pytest.approx(2 / 3, abs=1 / 20**2)
 
 
 @pytest.mark.parametrize("length", [2, 4, 8])

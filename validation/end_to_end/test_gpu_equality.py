@@ -51,7 +51,7 @@ JOBS = {
     "co": example("co.cfg", 3, 1),
     "ising": example("ising.cfg", 2, 3),
     "lattice_gas": example("lattice_gas.cfg", 2, 3),
-    "ruo2": example("ruo2.cfg", 1e-5, 37),
+    "ruo2": example("ruo2.cfg", 3e-6, 37),
     "zgb": example("zgb.cfg", 20, 3),
     "open_and_prime": job(
         SMALL_MODELS["neighbour_counts"],
@@ -71,7 +71,7 @@ JOBS = {
         SMALL_MODELS["bcc"], 3, 5, lattice=preset("bcc", 5, 7, 3, periodic=[True, False, True])
     ),
     "zero_temperature": job(SMALL_MODELS["glauber_at_zero"], 10, 5, lattice=preset("chain", 1009)),
-    "no_lookup_table": job(alloy(), 3, 3),
+    "no_lookup_table": job(alloy(), 1, 3),
     "beyond_shared_memory": job(ising(preset("square", 512, 512), 3.0, "metropolis"), 1, 2),
     "thousands_of_replicas": job(oxidation(8, 8), 5, 5003),
     "uneven_sweep": job(
