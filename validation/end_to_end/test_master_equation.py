@@ -84,7 +84,7 @@ def assert_exact(kmc, exact):
     assert_agreement(averages(run, exact))
 
 
-QUICK = ["box_1x2", "site_types", "either_species", "neighbour_counts", "cells", "energies_in_2x2"]
+QUICK = ["box_1x2", "site_types", "either_species", "neighbour_counts", "cells", "triplets"]
 
 
 @pytest.mark.parametrize(
