@@ -1,6 +1,7 @@
 // The select kernels for replicas of any size.
 #include "gpu/direct_select.cuh"
 
-const void *select_kernel_global(int team_width, bool has_keys) {
-    return select_kernel<false>(team_width, has_keys);
+const void *select_kernel_global(const DirectPlan *plan, int team_width) {
+    return plan->tables.lookup.key_count ? kernel_with_keys<false, 0>(team_width)
+                                         : (const void *)select_events<false, WARP, false, 0>;
 }

@@ -28,14 +28,13 @@ typedef struct {
     LaunchTotals *totals;
 } DirectLaunch;
 
-// Each team keeps this many draws in shared memory.
-#define TEAM_DRAW_COUNT(width) ((width) < 8 ? 8 : (width))
+// Each lane keeps one draw in shared memory.
 enum { DRAW_BYTES = 16 };
 
-// Kernels for cudaLaunchKernel. The width of a team is 4, 8, 16 or 32. The first keeps workspaces
-// in shared memory, and the second works on them in place.
-const void *select_kernel_shared(int team_width, bool has_keys);
-const void *select_kernel_global(int team_width, bool has_keys);
+// Kernels for cudaLaunchKernel. The width of a team is 8, 16 or, always without a look-up
+// table, 32. The first keeps workspaces in shared memory, and the second works on them in place.
+const void *select_kernel_shared(const DirectPlan *plan, int team_width);
+const void *select_kernel_global(const DirectPlan *plan, int team_width);
 const void *update_kernel(void);
 
 #ifdef __cplusplus

@@ -10,11 +10,9 @@ static bool card_attribute(enum cudaDeviceAttr attribute, int *value, Error *err
 // `resident` stays 0 if a block would need more shared memory than the card has.
 static bool make_shape(const DirectPlan *plan, int width, bool in_shared, SelectShape *shape,
                        Error *error) {
-    bool has_keys = plan->tables.lookup.key_count;
-    size_t each = (size_t)TEAM_DRAW_COUNT(width) * DRAW_BYTES + (in_shared ? plan->layout.end : 0);
-    *shape =
-        (SelectShape){(in_shared ? select_kernel_shared : select_kernel_global)(width, has_keys),
-                      width, each * (WARP / width), 0};
+    size_t each = (size_t)width * DRAW_BYTES + (in_shared ? plan->layout.end : 0);
+    *shape = (SelectShape){(in_shared ? select_kernel_shared : select_kernel_global)(plan, width),
+                           width, each * (WARP / width), 0};
     int most_bytes, multiprocessors, blocks;
     if (!card_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, &most_bytes, error) ||
         !card_attribute(cudaDevAttrMultiProcessorCount, &multiprocessors, error))
@@ -42,7 +40,7 @@ bool choose_select_shape(const DirectBatch *batch, SelectShape *shape, Error *er
     const DirectPlan *plan = &batch->plan;
     // A lane for each site that an event touches. The evaluator's lanes part ways, so teams that
     // shared a warp would wait for one another.
-    int width = plan->tables.lookup.key_count ? 4 : WARP;
+    int width = plan->tables.lookup.key_count ? 8 : WARP;
     while (width < WARP && width < batch->compiled.most_touches)
         width *= 2;
     SelectShape global;

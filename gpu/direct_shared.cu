@@ -2,6 +2,17 @@
 #define KMC_SMALL_BOX
 #include "gpu/direct_select.cuh"
 
-const void *select_kernel_shared(int team_width, bool has_keys) {
-    return select_kernel<true>(team_width, has_keys);
+const void *select_kernel_shared(const DirectPlan *plan, int team_width) {
+    if (!plan->tables.lookup.key_count)
+        return (const void *)select_events<true, WARP, false, 0>;
+    switch (plan->layout.depth) {
+    case 3:
+        return kernel_with_keys<true, 3>(team_width);
+    case 4:
+        return kernel_with_keys<true, 4>(team_width);
+    case 5:
+        return kernel_with_keys<true, 5>(team_width);
+    default:
+        return kernel_with_keys<true, 0>(team_width);
+    }
 }

@@ -8,7 +8,9 @@ struct Assignment {
     Team team;
     int32_t replica;
     char *workspace; // in global memory
-    bool is_running; // if not, the workspace may be another team's, and is only to be read
+    // If not, the workspace is finished or belongs to a team of this warp. Either way the idle team
+    // writes nothing but the sums that are there already.
+    bool is_running;
 };
 
 static __device__ __forceinline__ Assignment assign_replica(const DirectLaunch &launch, int width) {

@@ -22,7 +22,7 @@ typedef struct {
     const char *setting; // such as "processes[2].rate"; may be NULL
 } Origin;
 
-#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, format_index + 1)))
+#define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))
 
 // Prefixes the message with "file:line: setting: " if `origin` is not NULL.
 PRINTF_LIKE(4)

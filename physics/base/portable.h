@@ -12,9 +12,13 @@
 #ifdef __CUDACC__
 #define PORTABLE static __device__ __forceinline__
 #define UNROLLED _Pragma("unroll")
+#define NOT_UNROLLED _Pragma("unroll 1")
+enum { IS_DEVICE_CODE = 1 };
 #else
 #define PORTABLE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 16")
+#define NOT_UNROLLED _Pragma("GCC unroll 1")
+enum { IS_DEVICE_CODE = 0 };
 #endif
 
 // Unsigned, so that it wraps; holds a signed number in two's complement.

@@ -2,12 +2,6 @@
 
 #include <stdlib.h>
 
-SiteRef seen_from(SiteRef site, SiteRef origin) {
-    for (int axis = 0; axis < 3; axis++)
-        site.cell[axis] -= origin.cell[axis];
-    return site;
-}
-
 SiteRef wrap_site(const Box *box, SiteRef site) {
     for (int axis = 0; axis < 3; axis++) {
         int32_t size = box->size[axis], half = size / 2;
@@ -17,22 +11,10 @@ SiteRef wrap_site(const Box *box, SiteRef site) {
     return site;
 }
 
-int compare_sites(SiteRef a, SiteRef b) {
-    for (int axis = 2; axis >= 0; axis--)
-        if (a.cell[axis] != b.cell[axis])
-            return a.cell[axis] < b.cell[axis] ? -1 : 1;
-    return a.basis - b.basis;
-}
-
 bool is_same_site(const Box *box, SiteRef a, SiteRef b) {
-    return compare_sites(wrap_site(box, a), wrap_site(box, b)) == 0;
-}
-
-int first_species(const SpeciesSet *set) {
-    int species = 0;
-    while (species < MAX_SPECIES && !species_set_has(set, species))
-        species++;
-    return species;
+    a = wrap_site(box, a);
+    b = wrap_site(box, b);
+    return site_compare(&a, &b) == 0;
 }
 
 Offset make_offset(Builder *builder, SiteRef site) {
@@ -62,7 +44,7 @@ ReadList other_sites(Builder *builder, const Placement *placement, SiteRef origi
         const PatternSite *site = &placement->sites[i];
         if (!is_same_site(&builder->compiled->box, site->site, origin))
             ARENA_APPEND(&builder->scratch, list.reads, list.count,
-                         (Read){seen_from(site->site, origin), &site->before});
+                         (Read){site_relative_to(site->site, origin), &site->before});
     }
     return list;
 }
@@ -87,7 +69,7 @@ Span make_counts(Builder *builder, const Placement *placement, SiteRef origin, b
         for (int k = 0; k < source->site_count; k++) {
             if (skip_origin && is_same_site(&compiled->box, source->sites[k], origin))
                 continue;
-            SiteRef site = seen_from(source->sites[k], origin);
+            SiteRef site = site_relative_to(source->sites[k], origin);
             TABLE_APPEND(builder, offsets, make_offset(builder, site));
             ARENA_APPEND(&builder->scratch, reads->reads, reads->count,
                          (Read){site, &source->species});

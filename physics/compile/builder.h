@@ -4,6 +4,8 @@
 
 #include "physics/base/index_map.h"
 #include "physics/compile/compile.h"
+#include "physics/lattice/geometry.h"
+#include "physics/model/species_set.h"
 
 // Past this many entries in one table, the model is refused.
 enum { MAX_TABLE_ENTRIES = 1 << 25 };
@@ -78,12 +80,9 @@ typedef struct {
     } while (0)
 
 // builder.c
-SiteRef seen_from(SiteRef site, SiteRef origin);
 // One name for all the periodic images of a site.
 SiteRef wrap_site(const Box *box, SiteRef site);
 bool is_same_site(const Box *box, SiteRef a, SiteRef b);
-int compare_sites(SiteRef a, SiteRef b);
-int first_species(const SpeciesSet *set);
 Offset make_offset(Builder *builder, SiteRef site);
 // The placement's sites other than `origin`, as seen from it.
 ReadList other_sites(Builder *builder, const Placement *placement, SiteRef origin);

@@ -77,8 +77,10 @@ int table_arrays(const Compiled *compiled, Tables *tables, TableArray arrays[TAB
         ARRAY(offsets, sizes->offsets),
         ARRAY(members, sizes->members),
         ARRAY(lookup.totals, points * keys),
-        ARRAY(lookup.cumulatives, points * keys * tables->lookup.width),
-        ARRAY(lookup.choices, keys * tables->lookup.width),
+        ARRAY(lookup.cumulatives, points * keys * tables->lookup.fours),
+        ARRAY(lookup.choices, keys * 4 * tables->lookup.fours),
+        ARRAY(lookup.shares_of_tally, keys ? tally_layout(compiled->model).count : 0),
+        ARRAY(lookup.shares, sizes->shares),
     };
 #undef ARRAY
     memcpy(arrays, all, sizeof all);

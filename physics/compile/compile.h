@@ -25,7 +25,7 @@ typedef struct {
 // The length of each array in Tables.
 typedef struct {
     int32_t nodes, edges, items, moves, writes, leads, touches, tally_changes, cluster_changes,
-        counts, offsets, members;
+        counts, offsets, members, shares;
 } TableSizes;
 
 typedef struct {
@@ -62,7 +62,7 @@ typedef struct {
     size_t bytes;
 } TableArray;
 
-enum { TABLE_ARRAY_COUNT = 18 };
+enum { TABLE_ARRAY_COUNT = 20 };
 int table_arrays(const Compiled *compiled, Tables *tables, TableArray arrays[TABLE_ARRAY_COUNT]);
 
 #endif

@@ -100,7 +100,7 @@ static EnergyProgram build_program(Builder *builder, int basis, int before, int 
 }
 
 int energy_program(Builder *builder, const PatternSite *site) {
-    const int change[3] = {site->site.basis, first_species(&site->before), site->after};
+    const int change[3] = {site->site.basis, species_set_first(site->before), site->after};
     int count = builder->changes.count, index = index_map_add(&builder->changes, change);
     if (index == count)
         ARENA_APPEND(&builder->scratch, builder->programs, count,

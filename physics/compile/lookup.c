@@ -1,4 +1,6 @@
 // Fills the look-up table by running the evaluator on every neighbourhood.
+#include "physics/base/index_map.h"
+#include "physics/base/threads.h"
 #include "physics/compile/compile.h"
 #include "physics/rates/evaluate.h"
 
@@ -71,7 +73,7 @@ static uint8_t *blank_lattice(const Compiled *compiled, Arena *arena) {
 
 static int32_t most_matches(const Compiled *compiled, uint8_t *species) {
     View view = view_of(&compiled->tables, 0, species);
-    int32_t most = 1;
+    int32_t most = 0;
     for (int32_t key = compiled->keys.first_key[0]; key < compiled->keys.key_count; key++) {
         Position anchor = set_scene(compiled, key, species);
         MatchEdge cursor = match_start(&view, compiled->tables.move_roots, &anchor);
@@ -90,46 +92,71 @@ static void fill_rates(const Compiled *compiled, int32_t key, uint8_t *species) 
         View view = view_of(&compiled->tables, point, species);
         MatchEdge cursor = match_start(&view, compiled->tables.move_roots, &anchor);
         size_t row = (size_t)point * lookup->key_count + key;
-        for (int i = 0; i < lookup->width; i++) {
+        for (int i = 0; i < 4 * lookup->fours; i++) {
+            lookup->cumulatives[row * lookup->fours + i / 4].rates[i % 4] = lookup->totals[row];
             const Move *move = move_next(&view, &anchor, &cursor);
             lookup->totals[row] += move ? move_rate(&view, &anchor, move) : 0;
-            lookup->cumulatives[row * lookup->width + i] = lookup->totals[row];
         }
     }
 }
 
-// The move's own tally changes, and those of the clusters that it has just changed.
-static Span all_tally_changes(Compiled *compiled, const Move *move, const Pending *clusters) {
-    Tables *tables = &compiled->tables;
-    Span span = {compiled->sizes.tally_changes, 0};
-    int32_t levels = tally_layout(compiled->model).level_count;
-    for (int32_t tally = 0; tally < levels; tally++)
-        if (clusters->tallies[tally]) {
-            ARENA_APPEND(&compiled->arena, tables->tally_changes, compiled->sizes.tally_changes,
-                         (TallyChange){tally, (int32_t)clusters->tallies[tally]});
-            clusters->tallies[tally] = 0;
-            span.count++;
-        }
-    if (!span.count)
-        return move->tally_changes;
-    for (int i = 0; i < move->tally_changes.count; i++, span.count++)
-        ARENA_APPEND(&compiled->arena, tables->tally_changes, compiled->sizes.tally_changes,
-                     tables->tally_changes[move->tally_changes.first + i]);
-    return span;
-}
-
-static void fill_choices(Compiled *compiled, int32_t key, uint8_t *species,
-                         const Pending *clusters) {
-    const Lookup *lookup = &compiled->tables.lookup;
-    View view = view_of(&compiled->tables, 0, species);
+// An effect is known by what it adds to every tally, which `changes` has room for.
+static void fill_choices(const Compiled *compiled, int32_t key, uint8_t *species, IndexMap *effects,
+                         Wide *changes) {
+    const Tables *tables = &compiled->tables;
+    View view = view_of(tables, 0, species);
     Position anchor = set_scene(compiled, key, species);
-    MatchEdge cursor = match_start(&view, compiled->tables.move_roots, &anchor);
-    Choice *choice = &lookup->choices[(size_t)key * lookup->width];
+    MatchEdge cursor = match_start(&view, tables->move_roots, &anchor);
+    Choice *choice = &tables->lookup.choices[(size_t)key * 4 * tables->lookup.fours];
     for (const Move *move; (move = move_next(&view, &anchor, &cursor));) {
-        move_apply(&view, &anchor, move, clusters);
-        *choice++ = (Choice){move->touches, all_tally_changes(compiled, move, clusters)};
+        memset(changes, 0, effects->key_size);
+        move_apply(&view, &anchor, move, &(Pending){changes, 1});
+        *choice++ = (Choice){move->touches.first, (uint16_t)move->touches.count,
+                             (uint16_t)index_map_add(effects, changes)};
         set_scene(compiled, key, species);
     }
+}
+
+static void fill_shares(Compiled *compiled, const IndexMap *effects, int tally_count) {
+    Lookup *lookup = &compiled->tables.lookup;
+    lookup->effect_count = effects->count;
+    lookup->shares_of_tally = ARENA_NEW(&compiled->arena, Span, tally_count);
+    for (int tally = 0; tally < tally_count; tally++) {
+        int32_t first = compiled->sizes.shares;
+        for (int effect = 0; effect < effects->count; effect++) {
+            int32_t amount =
+                (int32_t)((const Wide *)effects->keys)[(size_t)effect * tally_count + tally];
+            if (amount)
+                ARENA_APPEND(&compiled->arena, lookup->shares, compiled->sizes.shares,
+                             (EffectShare){effect, amount});
+        }
+        lookup->shares_of_tally[tally] = (Span){first, compiled->sizes.shares - first};
+    }
+}
+
+// Returns false if there are too many effects for the table to pay.
+static bool fill_all_choices(Compiled *compiled) {
+    enum { MOST_EFFECTS = 4096 };
+    Arena scratch = {0};
+    uint8_t *species = blank_lattice(compiled, &scratch);
+    Lookup *lookup = &compiled->tables.lookup;
+    lookup->key_count = compiled->keys.key_count;
+    lookup->fours = most_matches(compiled, species) / 4 + 1;
+    lookup->choices =
+        ARENA_NEW(&compiled->arena, Choice, ((size_t)lookup->key_count * 4 * lookup->fours));
+
+    int tally_count = tally_layout(compiled->model).count;
+    Wide *changes = ARENA_NEW(&scratch, Wide, tally_count);
+    IndexMap effects = {.arena = &scratch, .key_size = tally_count * sizeof *changes};
+    index_map_add(&effects, changes);
+    for (int32_t key = compiled->keys.first_key[0];
+         key < lookup->key_count && effects.count <= MOST_EFFECTS; key++)
+        fill_choices(compiled, key, species, &effects, changes);
+    bool fits = effects.count <= MOST_EFFECTS;
+    if (fits)
+        fill_shares(compiled, &effects, tally_count);
+    arena_free(&scratch);
+    return fits;
 }
 
 static void fill_all_rates(const Compiled *compiled, int threads) {
@@ -145,20 +172,15 @@ static void fill_all_rates(const Compiled *compiled, int threads) {
 }
 
 void compile_lookup(Compiled *compiled, int threads) {
-    if (!compiled->fits_lookup)
+    Lookup *lookup = &compiled->tables.lookup;
+    if (!compiled->fits_lookup || !fill_all_choices(compiled)) {
+        *lookup = (Lookup){0};
         return;
-    Arena scratch = {0}, *arena = &compiled->arena;
-    uint8_t *species = blank_lattice(compiled, &scratch);
-    int32_t key_count = compiled->keys.key_count, width = most_matches(compiled, species);
-    size_t rows = (size_t)key_count * compiled->batch.point_count;
-    compiled->tables.lookup = (Lookup){key_count, width, ARENA_NEW(arena, double, rows),
-                                       ARENA_NEW(arena, double, (rows * width)),
-                                       ARENA_NEW(arena, Choice, ((size_t)key_count * width))};
-    Pending clusters = {.tallies =
-                            ARENA_NEW(&scratch, int64_t, tally_layout(compiled->model).count)};
-    for (int32_t key = compiled->keys.first_key[0]; key < key_count; key++)
-        fill_choices(compiled, key, species, &clusters);
-    arena_free(&scratch);
+    }
+    size_t rows = (size_t)lookup->key_count * compiled->batch.point_count;
+    lookup->totals = ARENA_NEW(&compiled->arena, double, rows);
+    lookup->cumulatives = ARENA_NEW(&compiled->arena, Four, (rows * lookup->fours));
     // Each thread reserves a lattice, which counts against a limit on address space.
-    fill_all_rates(compiled, box_site_count(&compiled->box) < 1 << 20 ? threads : 1);
+    bool is_small_box = box_site_count(&compiled->box) < 1 << 20;
+    fill_all_rates(compiled, is_small_box ? threads_for_work((double)rows * 50, threads) : 1);
 }

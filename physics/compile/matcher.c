@@ -10,7 +10,7 @@ static int compare_reads(const void *first, const void *second) {
     int farther = 0;
     for (int axis = 0; axis < 3; axis++)
         farther += abs(a.cell[axis]) - abs(b.cell[axis]);
-    return farther ? farther : compare_sites(a, b);
+    return farther ? farther : site_compare(&a, &b);
 }
 
 // By the next site to read; patterns with nothing left to read come first.

@@ -19,7 +19,7 @@ static bool note_products(const Placement *placement, double *abundance) {
     for (int i = 0; i < placement->site_count; i++)
         if (placement->sites[i].after != UNCHANGED) {
             gain[placement->sites[i].after]++;
-            gain[first_species(&placement->sites[i].before)]--;
+            gain[species_set_first(placement->sites[i].before)]--;
         }
     bool is_new = false;
     for (int i = 0; i < placement->site_count; i++) {
@@ -65,11 +65,11 @@ static const PatternSite *choose_anchor(const Placement *placement, const double
         const PatternSite *site = &placement->sites[i];
         if (site->after == UNCHANGED)
             continue;
-        double rarer = abundance ? abundance[first_species(&best->before)] -
-                                       abundance[first_species(&site->before)]
+        double rarer = abundance ? abundance[species_set_first(best->before)] -
+                                       abundance[species_set_first(site->before)]
                                  : 0;
         if (best->after == UNCHANGED || rarer > 0 ||
-            (rarer == 0 && compare_sites(site->site, best->site) < 0))
+            (rarer == 0 && site_compare(&site->site, &best->site) < 0))
             best = site;
     }
     return best;
@@ -89,8 +89,8 @@ static Span make_leads(Builder *builder, const Process *process, const MoveSourc
     }
     for (int i = 0; i < source->placement->site_count && !is_everywhere; i++)
         if (source->placement->leading >> i & 1) {
-            lead.site =
-                make_offset(builder, seen_from(source->placement->sites[i].site, source->anchor));
+            lead.site = make_offset(
+                builder, site_relative_to(source->placement->sites[i].site, source->anchor));
             TABLE_APPEND(builder, leads, lead);
             leads.count++;
         }
@@ -104,15 +104,14 @@ static Span make_writes(Builder *builder, const MoveSource *source) {
         if (site->after == UNCHANGED)
             continue;
         int program = energy_program(builder, site);
-        Write write = {make_offset(builder, seen_from(site->site, source->anchor)), site->after,
-                       builder->programs[program].root};
+        Write write = {make_offset(builder, site_relative_to(site->site, source->anchor)),
+                       site->after, builder->programs[program].root};
         TABLE_APPEND(builder, writes, write);
         writes.count++;
     }
     return writes;
 }
 
-// Lanes add the changes side by side, so each tally may stand in the list only once.
 static Span make_tally_changes(Builder *builder, int process, const Placement *placement) {
     const Model *model = builder->model;
     TallyChange changes[2 * MAX_PATTERN_SITES + 1] = {
@@ -123,7 +122,7 @@ static Span make_tally_changes(Builder *builder, int process, const Placement *p
         if (site->after == UNCHANGED)
             continue;
         int tally = model->lattice.sites[site->site.basis].type * model->species_count +
-                    (i % 2 ? site->after : first_species(&site->before));
+                    (i % 2 ? site->after : species_set_first(site->before));
         int at = 0;
         while (at < count && changes[at].tally != tally)
             at++;

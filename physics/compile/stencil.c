@@ -57,10 +57,11 @@ static void split_classes(Slot *slot, const SpeciesSet *set, int species_count) 
 
 // `frame` is where the reads are seen from, itself seen from the anchor.
 static void add_reads(Stencil *stencil, int anchor_basis, SiteRef frame, ReadList list) {
-    SiteRef anchor = seen_from((SiteRef){0}, frame);
+    SiteRef anchor = site_relative_to((SiteRef){0}, frame);
     for (int i = 0; i < list.count; i++)
-        split_classes(find_slot(stencil, anchor_basis, seen_from(list.reads[i].site, anchor)),
-                      list.reads[i].species, stencil->builder->model->species_count);
+        split_classes(
+            find_slot(stencil, anchor_basis, site_relative_to(list.reads[i].site, anchor)),
+            list.reads[i].species, stencil->builder->model->species_count);
 }
 
 static void collect_slots(Stencil *stencil) {
@@ -85,8 +86,9 @@ static void collect_slots(Stencil *stencil) {
             const PatternSite *site = &source->placement->sites[i];
             if (site->after == UNCHANGED)
                 continue;
-            struct ProgramUse use = {{source->anchor.basis, seen_from(site->site, source->anchor)},
-                                     energy_program(builder, site)};
+            struct ProgramUse use = {
+                {source->anchor.basis, site_relative_to(site->site, source->anchor)},
+                energy_program(builder, site)};
             int known = uses.count;
             if (index_map_add(&uses, &use) == known)
                 add_reads(stencil, use.from.anchor_basis, use.from.site,
@@ -154,13 +156,14 @@ static Span make_touches(const Stencil *stencil, const MoveSource *source) {
     for (int i = 0; i < source->placement->site_count; i++) {
         const PatternSite *site = &source->placement->sites[i];
         SlotList list = stencil->reading[site->site.basis];
-        int before = first_species(&site->before);
+        int before = species_set_first(site->before);
         for (int k = 0; k < list.count && site->after != UNCHANGED; k++) {
             const Slot *slot = &stencil->slots[list.slots[k]];
             int step = slot->class_of[site->after] - slot->class_of[before];
             if (!step)
                 continue;
-            SiteRef anchor = seen_from(seen_from(site->site, source->anchor), slot->name.site);
+            SiteRef anchor =
+                site_relative_to(site_relative_to(site->site, source->anchor), slot->name.site);
             anchor.basis = slot->name.anchor_basis;
             anchor = wrap_site(&compiled->box, anchor);
             int32_t index = first + index_map_add(&anchors, &anchor);
@@ -187,6 +190,8 @@ bool build_touches(Builder *builder) {
         if (touches.count > compiled->most_touches)
             compiled->most_touches = touches.count;
     }
+    // A GPU lane with no touch of its own reads one all the same.
+    TABLE_APPEND(builder, touches, (Touch){0});
     if (!fits)
         return false;
     write_digits(&stencil);
@@ -194,7 +199,8 @@ bool build_touches(Builder *builder) {
     const int *zones = compiled->keys.zone_counts;
     double keys = builder->model->species_count +
                   (double)compiled->keys.keys_a_zone * zones[0] * zones[1] * zones[2];
-    if (keys > KEY_LIMIT ||
+    if (keys > KEY_LIMIT || compiled->most_touches > UINT16_MAX ||
+        keys * tally_layout(builder->model).count > MAX_TABLE_ENTRIES ||
         keys * compiled->batch.point_count * (compiled->most_moves + 1) > MAX_TABLE_ENTRIES)
         return false;
     compiled->keys.key_count = (int32_t)keys;

@@ -1,6 +1,7 @@
 #include "physics/direct/batch.h"
 
-#include "physics/direct/step.h"
+#include "physics/base/threads.h"
+#include "physics/direct/commit.h"
 
 // Returns where the part starts. Parts are aligned for the widest load.
 static int64_t add_part(WorkspaceLayout *layout, int64_t count, size_t size) {
@@ -10,11 +11,11 @@ static int64_t add_part(WorkspaceLayout *layout, int64_t count, size_t size) {
 }
 
 WorkspaceLayout workspace_layout(const Compiled *compiled, bool has_keys) {
-    TallyLayout tallies = tally_layout(compiled->model);
     WorkspaceLayout layout = {.site_count = box_site_count(&compiled->box)};
     add_part(&layout, 1, sizeof(WorkspaceHead));
-    layout.moments = add_part(&layout, tallies.level_count, sizeof(Wide));
-    layout.tallies = add_part(&layout, tallies.count, sizeof(int64_t));
+    int32_t effect_count = compiled->tables.lookup.effect_count;
+    layout.pending_count = effect_count ? effect_count : tally_layout(compiled->model).count;
+    layout.pending = add_part(&layout, layout.pending_count, sizeof(Wide));
     layout.lattice = add_part(&layout, layout.site_count, has_keys ? sizeof(Key) : 1);
     layout.site_rates = add_part(&layout, has_keys ? 0 : layout.site_count, sizeof(double));
     int64_t count = layout.site_count;
@@ -22,7 +23,7 @@ WorkspaceLayout workspace_layout(const Compiled *compiled, bool has_keys) {
         count = (count + 3) / 4;
         layout.levels[layout.depth].last = count - 1;
         layout.levels[layout.depth++].start = add_part(&layout, count, sizeof(double));
-    } while (count > 4);
+    } while (count > 4 || layout.depth < MIN_TREE_DEPTH);
     return layout;
 }
 
@@ -38,8 +39,7 @@ bool direct_batch_init(DirectBatch *batch, Ensemble *ensemble, Batch points,
     if (!options->without_lookup)
         compile_lookup(compiled, options->threads);
     batch->plan = (DirectPlan){compiled->tables,
-                               workspace_layout(compiled, compiled->tables.lookup.key_count),
-                               batch->ledger.layout.level_count};
+                               workspace_layout(compiled, compiled->tables.lookup.key_count)};
     return true;
 }
 
@@ -57,6 +57,11 @@ enum { PIECE_SITES = 1 << 16 };
 
 static int64_t pieces_a_replica(const DirectBatch *batch) {
     return (batch->plan.layout.site_count + PIECE_SITES - 1) / PIECE_SITES;
+}
+
+static int copy_threads(const DirectBatch *batch) {
+    return threads_for_work((double)batch->replica_count * (double)batch->plan.layout.site_count,
+                            batch->threads);
 }
 
 static Piece piece_at(const DirectBatch *batch, int64_t index) {
@@ -82,7 +87,7 @@ static WorkspaceHead make_head(const DirectBatch *batch, int64_t replica) {
 }
 
 void direct_batch_load(const DirectBatch *batch, char *workspaces, size_t pitch) {
-#pragma omp parallel for num_threads(batch->threads)
+#pragma omp parallel for num_threads(copy_threads(batch))
     for (int64_t i = 0; i < batch->replica_count * pieces_a_replica(batch); i++) {
         Piece piece = piece_at(batch, i);
         char *workspace = workspaces + piece.replica * pitch;
@@ -97,7 +102,7 @@ void direct_batch_load(const DirectBatch *batch, char *workspaces, size_t pitch)
 }
 
 void direct_batch_save(const DirectBatch *batch, const char *workspaces, size_t pitch) {
-#pragma omp parallel for num_threads(batch->threads)
+#pragma omp parallel for num_threads(copy_threads(batch))
     for (int64_t i = 0; i < batch->replica_count * pieces_a_replica(batch); i++) {
         Piece piece = piece_at(batch, i);
         const char *lattice = workspaces + piece.replica * pitch + batch->plan.layout.lattice;

@@ -1,11 +1,10 @@
 // The direct method on CPU threads. Replicas take turns, so they advance together and the threads
 // stay busy to the end.
 #include <omp.h>
-#include <stdlib.h>
 
 #include "physics/direct/batch.h"
+#include "physics/direct/commit.h"
 #include "physics/direct/direct.h"
-#include "physics/direct/step.h"
 
 typedef struct CpuEngine CpuEngine;
 // Returns the events executed.
@@ -31,10 +30,11 @@ PORTABLE uint64_t run_replica(const CpuEngine *self, int32_t replica, uint64_t d
     // A local copy, which the compiler knows that no store changes.
     const DirectPlan plan = self->batch.plan;
     Draw draws[DRAW_COUNT];
-    const Selection run = {&plan,      self->workspaces + replica * self->pitch,
-                           {0, 1},     has_keys,
-                           true,       draws,
-                           DRAW_COUNT, deadline};
+    const Selection run = {&plan,    self->workspaces + replica * self->pitch,
+                           {0, 1},   plan.layout.depth,
+                           has_keys, true,
+                           draws,    DRAW_COUNT,
+                           deadline};
     uint64_t events = 0;
     Committed committed;
     do {

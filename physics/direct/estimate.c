@@ -2,8 +2,6 @@
 #include "physics/direct/batch.h"
 #include "physics/direct/direct.h"
 
-// Leaves room to add up all the rates of any lattice without overflow.
-static const double largest_rate = 1e250;
 // One warp must get through an event well within the limit on a launch.
 static const double most_gpu_reads = 2e5;
 
@@ -16,22 +14,16 @@ static double largest_value(const Point *point, ValueTable table) {
 
 // Of one replica, as if every placement matched all the time. Guessing too many costs the GPU's
 // start-up at worst.
-static bool guess_events(const Model *model, const Point *point, double *events, Error *error) {
+static double guess_events(const Model *model, const Point *point) {
     double rate_a_cell = 0;
     for (int i = 0; i < model->process_count; i++) {
         const Process *process = &model->processes[i];
-        double rate = largest_value(point, process->rate);
-        if (rate > largest_rate)
-            return fail_at(error, &process->origin,
-                           "a rate of %g is past the limit of %g; use a shorter unit of time", rate,
-                           largest_rate);
-        rate_a_cell += rate * process->placement_count;
+        rate_a_cell += largest_value(point, process->rate) * process->placement_count;
     }
-    *events = fmin(1e15, rate_a_cell * (double)box_cell_count(&point->box) * point->end);
-    return true;
+    return fmin(1e15, rate_a_cell * (double)box_cell_count(&point->box) * point->end);
 }
 
-static bool add_batch(const Compiled *compiled, DirectEstimate *estimate, Error *error) {
+static void add_batch(const Compiled *compiled, DirectEstimate *estimate) {
     const Model *model = compiled->model;
     Batch batch = compiled->batch;
     int64_t replicas = (int64_t)batch.point_count * model->replicas;
@@ -42,9 +34,7 @@ static bool add_batch(const Compiled *compiled, DirectEstimate *estimate, Error 
 
     double events = 0, longest = 0;
     for (int i = 0; i < batch.point_count; i++) {
-        double each;
-        if (!guess_events(model, &model->points[batch.first_point + i], &each, error))
-            return false;
+        double each = guess_events(model, &model->points[batch.first_point + i]);
         events += each * model->replicas;
         longest = fmax(longest, each);
     }
@@ -57,7 +47,6 @@ static bool add_batch(const Compiled *compiled, DirectEstimate *estimate, Error 
     estimate->gpu_seconds += fmax(longest, events / 4000) * gpu_event;
     if (!direct_fits_a_launch(compiled))
         estimate->gpu_seconds = INFINITY;
-    return true;
 }
 
 bool direct_fits_a_launch(const Compiled *compiled) {
@@ -71,7 +60,9 @@ bool direct_estimate(const Model *model, DirectEstimate *estimate, Error *error)
     for (int point = 0; ok && point < model->point_count;) {
         Batch batch = batch_at(model, point);
         Compiled compiled;
-        ok = compile_model(model, batch, &compiled, error) && add_batch(&compiled, estimate, error);
+        ok = compile_model(model, batch, &compiled, error);
+        if (ok)
+            add_batch(&compiled, estimate);
         compiled_free(&compiled);
         point += batch.point_count;
     }

@@ -5,16 +5,16 @@
 #include "physics/rates/tables.h"
 #include "physics/state/ledger.h"
 
-enum { MAX_TREE_DEPTH = 24 };
+enum { MIN_TREE_DEPTH = 3, MAX_TREE_DEPTH = 24 };
 
 // Bytes from the start of the block. The host fills in all before `site_rates`, and the rest
 // starts as zeros.
 typedef struct {
-    int64_t moments, tallies;
+    int64_t pending;    // a slot for each effect if there is a look-up table, else for each tally
     int64_t lattice;    // keys if there is a look-up table, else species
     int64_t site_rates; // only without a look-up table
     int64_t end;
-    int32_t depth;
+    int32_t pending_count, depth;
     struct {
         int64_t start;
         int64_t last;         // index of its last sum
@@ -26,25 +26,17 @@ typedef struct {
 typedef struct {
     Tables tables;
     WorkspaceLayout layout;
-    int32_t level_count; // of the tallies
 } DirectPlan;
 
 typedef struct {
     double clock;
     uint64_t draws;
     double stop, era; // from the ledger
-    double waiting;   // time of an event that is held back by `stop`, or -1 if none is
+    double total;     // of all rates
     uint64_t key;     // of the random stream
     int64_t built;    // how many sums of the tree's bottom level are up to date
-    uint32_t events;  // since the last commit
     int32_t point;    // counted from the start of the batch
-    bool is_absorbed;
+    bool has_stopped; // the next event is held back by `stop`
 } WorkspaceHead;
-
-PORTABLE Pending workspace_pending(const DirectPlan *plan, char *workspace) {
-    Pending pending = {(int64_t *)(workspace + plan->layout.tallies),
-                       (Wide *)(workspace + plan->layout.moments), plan->level_count, 0};
-    return pending;
-}
 
 #endif

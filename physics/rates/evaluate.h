@@ -152,7 +152,7 @@ PORTABLE void tally_clusters(const View *view, const Position *at, MatchEdge cur
     }
 }
 
-// Changes the lattice and the cluster tallies. The caller adds Move.tally_changes.
+// Changes the lattice, and adds to one pending slot for each tally.
 PORTABLE void move_apply(const View *view, const Position *anchor, const Move *move,
                          const Pending *pending) {
     const Tables *tables = view->tables;
@@ -162,6 +162,10 @@ PORTABLE void move_apply(const View *view, const Position *anchor, const Move *m
         Position at = position_of(&tables->geometry, site);
         tally_clusters(view, &at, write->clusters, pending);
         view->species[site] = (uint8_t)write->species;
+    }
+    for (int i = 0; i < move->tally_changes.count; i++) {
+        TallyChange change = tables->tally_changes[move->tally_changes.first + i];
+        pending_add(pending, change.tally, change.amount);
     }
 }
 

@@ -7,8 +7,10 @@
 // Kernels that hold a whole replica in shared memory count its sites in 32 bits.
 #ifdef KMC_SMALL_BOX
 typedef int32_t SiteIndex;
+typedef uint32_t UnsignedSiteIndex;
 #else
 typedef int64_t SiteIndex;
+typedef uint64_t UnsignedSiteIndex;
 #endif
 
 enum { NO_SITE = -1 };
@@ -53,23 +55,20 @@ PORTABLE uint32_t divide(SiteIndex *number, Divisor divisor) {
 }
 
 PORTABLE Position position_of(const Geometry *geometry, SiteIndex site) {
-    Position at = {{0, 0, 0}, 0, site, true};
-    if (geometry->basis_count.value > 1)
+    // The short cuts are for the CPU. On the GPU a branch costs more than it saves.
+    Position at = {{0, 0, 0}, 0, site, !IS_DEVICE_CODE};
+    if (IS_DEVICE_CODE || geometry->basis_count.value > 1)
         at.basis = (int32_t)divide(&site, geometry->basis_count);
     at.cell_start -= at.basis;
     at.cell[0] = divide(&site, geometry->size[0]);
     at.cell[1] = (uint32_t)site;
-    if (geometry->size[2].value > 1) {
+    if (IS_DEVICE_CODE || geometry->size[2].value > 1) {
         at.cell[1] = divide(&site, geometry->size[1]);
         at.cell[2] = (uint32_t)site;
     }
-#ifdef __CUDACC__
-    at.is_inner = false; // lanes would part ways, and take both paths
-#else
     UNROLLED
     for (int axis = 0; axis < 3; axis++)
         at.is_inner &= at.cell[axis] - geometry->margin[axis] < geometry->inner[axis];
-#endif
     return at;
 }
 
@@ -88,12 +87,9 @@ PORTABLE SiteIndex site_at(const Geometry *geometry, const Position *at, const O
     uint32_t x = shifted_cell(geometry, at, offset, 0), y = shifted_cell(geometry, at, offset, 1),
              z = shifted_cell(geometry, at, offset, 2);
     const Divisor *size = geometry->size;
-    if ((x >= size[0].value) | (y >= size[1].value) | (z >= size[2].value))
-        return NO_SITE;
-    SiteIndex cell =
-        ((SiteIndex)z * (SiteIndex)size[1].value + (SiteIndex)y) * (SiteIndex)size[0].value +
-        (SiteIndex)x;
-    return cell * (SiteIndex)geometry->basis_count.value + offset->basis;
+    bool is_outside = (x >= size[0].value) | (y >= size[1].value) | (z >= size[2].value);
+    UnsignedSiteIndex cell = ((UnsignedSiteIndex)z * size[1].value + y) * size[0].value + x;
+    return is_outside ? NO_SITE : (SiteIndex)(cell * geometry->basis_count.value + offset->basis);
 }
 
 #endif

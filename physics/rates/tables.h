@@ -78,20 +78,33 @@ typedef struct {
     Span tally_changes; // of the process and the species; clusters depend on the surroundings
 } Move;
 
-// A move in known surroundings.
-typedef struct __attribute__((aligned(16))) {
-    Span touches, tally_changes;
+// A move in known surroundings. Choices that change the tallies alike share an effect, so an event
+// counts just that.
+typedef struct __attribute__((aligned(8))) {
+    int32_t first_touch;
+    uint16_t touch_count, effect;
 } Choice;
+
+typedef struct {
+    int32_t effect, amount;
+} EffectShare;
+
+typedef struct __attribute__((aligned(16))) {
+    double rates[4];
+} Four;
 
 // The evaluator's answers for every neighbourhood of an anchor. A site then holds a key in place
 // of a species: a weighted sum over the sites that it reads, with its own species as the lowest
 // digit, so that an event adds a constant to each key that it touches.
 typedef struct {
-    int32_t key_count;   // 0 if there is no table
-    int32_t width;       // the most moves that match one key
-    double *totals;      // [point][key]
-    double *cumulatives; // [point][key][width], padded with the total
-    Choice *choices;     // [key][width]
+    int32_t key_count; // 0 if there is no table
+    int32_t fours;     // 4 * fours is more than the moves that match any key
+    int32_t effect_count;
+    double *totals;    // [point][key]
+    Four *cumulatives; // [point][key][fours] the sum before each choice, padded with the total
+    Choice *choices;   // [key][4 * fours], padded with effect 0, which is no event
+    Span *shares_of_tally;
+    EffectShare *shares;
 } Lookup;
 
 typedef uint16_t Key;

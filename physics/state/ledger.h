@@ -32,22 +32,25 @@ typedef struct {
     double *mark_integrals; // [replica][slot][level]
 } Ledger;
 
-// What events have added since it was last entered in the ledger.
+// What events have added since it was last entered in the ledger. Each slot packs a count above a
+// moment, so that an event costs one addition. The amounts added must total less than 2^37.
 typedef struct {
-    int64_t *tallies;
-    Wide *moments;
-    int32_t level_count;
-    uint64_t ticks; // of the event being added
+    Wide *slots;
+    Wide unit; // what an amount of 1 adds at the time of this event
 } Pending;
+
+enum { PENDING_COUNT_SHIFT = 90 };
 
 PORTABLE uint64_t era_ticks(double era, double time) {
     return bits_of_double(time) - bits_of_double(era);
 }
 
-PORTABLE void pending_add(const Pending *pending, int32_t tally, int64_t amount) {
-    pending->tallies[tally] += amount;
-    if (tally < pending->level_count)
-        pending->moments[tally] += (Wide)((SignedWide)amount * (int64_t)pending->ticks);
+PORTABLE Wide pending_unit(double era, double time) {
+    return (Wide)1 << PENDING_COUNT_SHIFT | era_ticks(era, time);
+}
+
+PORTABLE void pending_add(const Pending *pending, int32_t slot, int64_t amount) {
+    pending->slots[slot] += (Wide)amount * pending->unit;
 }
 
 // Marks fall on the doubles with short mantissas, numbered in order.
@@ -88,16 +91,13 @@ PORTABLE double ledger_integral(const Ledger *ledger, int64_t replica, int level
            (double)now * (time - inside);
 }
 
-PORTABLE void ledger_enter(const Ledger *ledger, Team team, int64_t replica,
-                           const Pending *pending) {
-    for (int i = team.lane; i < ledger->layout.count; i += team.width) {
-        ledger->tallies[replica * ledger->layout.count + i] += pending->tallies[i];
-        pending->tallies[i] = 0;
-        if (i < ledger->layout.level_count) {
-            ledger->moments[replica * ledger->layout.level_count + i] += pending->moments[i];
-            pending->moments[i] = 0;
-        }
-    }
+PORTABLE void ledger_enter(const Ledger *ledger, int64_t replica, int tally, Wide packed) {
+    Wide half = (Wide)1 << (PENDING_COUNT_SHIFT - 1);
+    int64_t count = (int64_t)((SignedWide)(packed + half) >> PENDING_COUNT_SHIFT);
+    ledger->tallies[replica * ledger->layout.count + tally] += count;
+    if (tally < ledger->layout.level_count)
+        ledger->moments[replica * ledger->layout.level_count + tally] +=
+            packed - ((Wide)count << PENDING_COUNT_SHIFT);
 }
 
 PORTABLE void ledger_copy_tallies(const Ledger *ledger, Team team, int64_t replica, int64_t *copy) {

@@ -1,6 +1,6 @@
 #include "physics/state/start.h"
 
-#include "physics/compile/compile.h"
+#include "physics/base/threads.h"
 #include "physics/model/initial.h"
 #include "physics/random/random.h"
 #include "physics/rates/evaluate.h"
@@ -15,11 +15,17 @@ void count_levels(const Compiled *compiled, const uint8_t *species, int64_t *tal
             of_type[species[site]]++;
     }
     View view = view_of(&compiled->tables, 0, (uint8_t *)species);
+    Arena arena = {0};
+    TallyLayout layout = tally_layout(model);
+    Pending clusters = {ARENA_NEW(&arena, Wide, layout.level_count), 1};
     for (int64_t site = 0; site < sites && model->cluster_count; site++) {
         Position at = position_of(&compiled->tables.geometry, site);
         tally_clusters(&view, &at, match_start(&view, compiled->tables.census_roots, &at),
-                       &(Pending){.tallies = tallies});
+                       &clusters);
     }
+    for (int i = layout.first_cluster; i < layout.level_count; i++)
+        tallies[i] += (int64_t)clusters.slots[i];
+    arena_free(&arena);
 }
 
 static bool start_replica(Ensemble *ensemble, const Compiled *compiled, int64_t replica,
@@ -41,6 +47,8 @@ static bool start_replica(Ensemble *ensemble, const Compiled *compiled, int64_t 
 static bool start_batch(Ensemble *ensemble, const Compiled *compiled, int threads, Error *error) {
     int64_t replicas = ensemble->model->replicas, first = compiled->batch.first_point * replicas;
     int64_t end = first + compiled->batch.point_count * replicas, first_failure = end;
+    threads =
+        threads_for_work((double)(end - first) * (double)box_site_count(&compiled->box), threads);
 #pragma omp parallel for num_threads(threads) reduction(min : first_failure)
     for (int64_t replica = first; replica < end; replica++) {
         Error ignored;

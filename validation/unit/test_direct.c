@@ -12,7 +12,8 @@ enum { MODEL_COUNT = 60 };
 
 static const EngineChoice plain = {direct_open_cpu, {.threads = 1, .slice_seconds = 1}};
 
-static int64_t *levels_from_scratch(const Compiled *compiled, const uint8_t *species, Arena *arena) {
+static int64_t *levels_from_scratch(const Compiled *compiled, const uint8_t *species,
+                                    Arena *arena) {
     int64_t *tallies = ARENA_NEW(arena, int64_t, tally_layout(compiled->model).count);
     count_levels(compiled, species, tallies);
     return tallies;
@@ -35,7 +36,7 @@ static double full_energy(const Compiled *compiled, const uint8_t *species) {
 static int check_energy_changes(const Compiled *compiled, uint8_t *species, int64_t site) {
     Arena arena = {0};
     size_t sites = (size_t)box_site_count(&compiled->box);
-    Pending unused = {.tallies = ARENA_NEW(&arena, int64_t, tally_layout(compiled->model).count)};
+    Pending unused = {ARENA_NEW(&arena, Wide, tally_layout(compiled->model).count), 1};
     View view = view_of(&compiled->tables, 0, species);
     Position anchor = position_of(&compiled->tables.geometry, site);
     MatchEdge cursor = match_start(&view, compiled->tables.move_roots, &anchor);

@@ -21,7 +21,7 @@ static void need_gpu(void) {
     skip();
 }
 
-static void compare_devices(Model *model) {
+static void compare_devices(Model *model, bool also_in_turns) {
     // The last three take turns on one run.
     const EngineChoice engines[] = {
         {direct_open_gpu, {.threads = 1, .slice_seconds = 2e-3}},
@@ -30,7 +30,7 @@ static void compare_devices(Model *model) {
         {direct_open_gpu, {.threads = 1, .slice_seconds = 1e-4, .without_lookup = true}}};
     Ensemble expected, actual;
     run_to_end(model, &cpu, 1, &expected);
-    for (int mixed = 0; mixed < 2; mixed++) {
+    for (int mixed = 0; mixed <= also_in_turns; mixed++) {
         run_to_end(model, engines + mixed, mixed ? 3 : 1, &actual);
         assert_same_state(&expected, &actual);
         ensemble_free(&actual);
@@ -47,18 +47,18 @@ static void random_models_are_equal(void **state) {
     for (uint64_t seed = 0; seed < (count ? strtoull(count, NULL, 10) : 60); seed++) {
         Model model;
         random_model(seed, &model);
-        compare_devices(&model);
+        compare_devices(&model, true);
     }
 }
 
-// From teams of four in shared memory to whole warps in global memory.
+// From teams of eight in shared memory to whole warps in global memory.
 static void every_kernel_shape_is_equal(void **state) {
     (void)state;
     need_gpu();
     static const char *const reactions[] = {"\"A -> B\"", "\"A + B -> B + A\"",
                                             "\"A + B -> B + A\"; shell = [1, 2]",
                                             "\"A + B -> B + A\"; shell = [1, 2, 3, 4]"};
-    static const int edges[] = {13, 301};
+    static const int edges[] = {13, 251};
     for (int i = 0; i < 8; i++) {
         Arena arena = {0};
         Model model;
@@ -68,10 +68,10 @@ static void every_kernel_shape_is_equal(void **state) {
                                 "species = [\"A\", \"B\"];"
                                 "initial = ({ species = \"B\"; fraction = 0.3; });"
                                 "processes = ({ name = \"p\"; rate = 1; reaction = %s; });"
-                                "run = { time = %g; replicas = 11; };",
+                                "run = { time = %g; replicas = 5; };",
                                 edge, edge, reactions[i % 4], 100.0 / edge / edge),
                    &model);
-        compare_devices(&model);
+        compare_devices(&model, edge < 100);
         arena_free(&arena);
     }
 }

@@ -59,8 +59,7 @@ static void run_replica(Ensemble *ensemble, TwoStateSetup setup, int64_t replica
     const Ledger *ledger = &ensemble->ledger;
     const Schedule *schedule = &ledger->schedules[replica / setup.replicas];
     Replica *state = &ledger->replicas[replica];
-    int64_t *tallies = ledger->tallies + replica * TALLY_COUNT, changes[TALLY_COUNT] = {0};
-    Wide moments[FILLINGS] = {0};
+    int64_t *tallies = ledger->tallies + replica * TALLY_COUNT;
     Team team = {0, 1};
     for (int site = 0; site < setup.sites; site++)
         tallies[setup.starts_half_full && erand48(random) < 0.5 ? FULL_SITES : EMPTY_SITES]++;
@@ -77,11 +76,10 @@ static void run_replica(Ensemble *ensemble, TwoStateSetup setup, int64_t replica
         }
         state->clock = state->reached = next;
         int filled = erand48(random) * total < filling ? 1 : -1;
-        Pending pending = {changes, moments, FILLINGS, era_ticks(state->era, next)};
-        pending_add(&pending, FULL_SITES, filled);
-        pending_add(&pending, EMPTY_SITES, -filled);
-        pending_add(&pending, filled > 0 ? FILLINGS : EMPTYINGS, 1);
-        ledger_enter(ledger, team, replica, &pending);
+        Wide unit = pending_unit(state->era, next);
+        ledger_enter(ledger, replica, FULL_SITES, filled * unit);
+        ledger_enter(ledger, replica, EMPTY_SITES, -filled * unit);
+        ledger_enter(ledger, replica, filled > 0 ? FILLINGS : EMPTYINGS, unit);
     }
 }
 
