@@ -122,7 +122,7 @@ bool config_load(const ModelSource *source, Model *model, Error *error) {
         check_boxes,         read_initial,      read_run,
         read_output,         read_observe,      check_parameters_used,
     };
-    *model = (Model){0};
+    *model = (Model){.stage_count = 1};
     Setting root;
     Reader reader = {.model = model, .error = error, .root = &root};
     bool done = build_tree(source, &model->arena, &root, error);

@@ -83,6 +83,8 @@ bool read_gas_changes(Reader *reader, const Setting *entry, Process *process,
          !sum_energies(reader, group, process, &energy, changes_energy)) ||
         !add_column(reader, entry, energy, &table))
         return false;
-    process->gas_energy = table.first;
+    if (*changes_energy)
+        ARENA_APPEND(&reader->model->arena, process->gas_energy.terms, process->gas_energy.count,
+                     (WeightedValue){table.first, 1});
     return true;
 }

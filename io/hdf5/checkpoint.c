@@ -19,9 +19,8 @@ static int list_fields(const Ensemble *ensemble, Arena *arena, StateField **fiel
 
 static Array array_of(const StateField *field) {
     const hid_t types[] = {
-        [FIELD_U8] = H5T_NATIVE_UINT8,
-        [FIELD_I64] = H5T_NATIVE_INT64,
-        [FIELD_U64] = H5T_NATIVE_UINT64,
+        [FIELD_U8] = H5T_NATIVE_UINT8,   [FIELD_U32] = H5T_NATIVE_UINT32,
+        [FIELD_I64] = H5T_NATIVE_INT64,  [FIELD_U64] = H5T_NATIVE_UINT64,
         [FIELD_F64] = H5T_NATIVE_DOUBLE,
     };
     return (Array){.name = field->name,

@@ -1,5 +1,5 @@
-// exp and log from correctly rounded operations alone, so that every CPU and GPU gives the same
-// bits. Both are within 2 units in the last place.
+// exp, log and sin from correctly rounded operations alone, so that every CPU and GPU gives the
+// same bits. exp and log are within 2 units in the last place.
 #ifndef KMC_BASE_MATHS_H
 #define KMC_BASE_MATHS_H
 
@@ -39,6 +39,17 @@ PORTABLE double portable_exp(double x) {
         series = fma(series, rest, 1 / factorial);
     }
     return series * double_of_bits((bits_of_double(shifted) + 1023) << 52);
+}
+
+// sin(2 pi turns), to within 1e-15.
+PORTABLE double portable_sin_of_turns(double turns) {
+    double rest = turns - floor(turns + 0.5);
+    rest = rest > 0.25 ? 0.5 - rest : rest < -0.25 ? -0.5 - rest : rest;
+    double angle = rest * 0x1.921fb54442d18p2, series = 1;
+    UNROLLED
+    for (int power = 23; power > 1; power -= 2)
+        series = fma(series, angle * angle * (-1.0 / (power * (power - 1))), 1);
+    return angle * series;
 }
 
 #endif

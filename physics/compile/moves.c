@@ -143,7 +143,8 @@ static void add_move(Builder *builder, int process_index, const Placement *place
     const Process *process = &builder->model->processes[process_index];
     int32_t index = builder->compiled->sizes.moves;
     MoveSource source = {placement, anchor->site, other_sites(builder, placement, anchor->site)};
-    Move move = {.law = process->law, .gas_energy = process->gas_energy};
+    Move move = {.law = process->law,
+                 .gas_energy = process->gas_energy.count ? process->gas_energy.terms->value : -1};
     move.rate = (Term){process->rate.first,
                        make_counts(builder, placement, source.anchor, false, &source.reads)};
     move.leads = make_leads(builder, process, &source);

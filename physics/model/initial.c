@@ -95,8 +95,9 @@ static bool fill_at_random(const Fill *fill, const Region *region, int64_t wante
     return true;
 }
 
-bool initial_draw(const Model *model, const Point *point, uint64_t key, uint8_t *species,
+bool initial_draw(const Model *model, const Point *point, uint64_t key, LatticeState state,
                   Error *error) {
+    uint8_t *species = state.species;
     int64_t site_count = box_site_count(&point->box);
     memset(species, BACKGROUND, (size_t)site_count);
     for (int i = 0; i < model->fill_count; i++) {

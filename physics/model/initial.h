@@ -4,9 +4,14 @@
 
 #include "physics/model/model.h"
 
-// Fills `species`, one byte for each site of the point's box, from the streams of `key`. Safe to
+typedef struct {
+    uint8_t *species;  // [site]
+    uint32_t *payload; // [site][payload_words], or NULL. Tracers are set up by the caller.
+} LatticeState;
+
+// Fills the state of every site of the point's box from the streams of `key`. Safe to
 // call from several threads. Fails if a random fill runs out of background sites.
-bool initial_draw(const Model *model, const Point *point, uint64_t key, uint8_t *species,
+bool initial_draw(const Model *model, const Point *point, uint64_t key, LatticeState state,
                   Error *error);
 
 // The sites that both fills cover. Give one fill twice for its own.

@@ -6,6 +6,7 @@
 #include "physics/base/arena.h"
 #include "physics/base/limits.h"
 #include "physics/lattice/lattice.h"
+#include "physics/rates/instruction.h"
 #include "physics/rates/law_names.h"
 
 typedef struct {
@@ -26,7 +27,51 @@ typedef struct {
     SiteRef site;
     SpeciesSet before; // exactly one species if the site changes
     int after;         // a species other than `before`, or UNCHANGED
+    // The site's payload becomes that which a position had before the event, plus `payload_add`.
+    // The position counts from 1, and may be the site's own; or it is one of the two below.
+    int payload_from;
+    int32_t payload_add; // to a height
 } PatternSite;
+
+enum {
+    PAYLOAD_KEPT = 0,
+    PAYLOAD_FRESH = -1, // a label that no neighbour has, or a tracer that starts here
+};
+
+static inline bool pattern_site_changes(const PatternSite *site) {
+    return site->after != UNCHANGED || site->payload_from != PAYLOAD_KEPT;
+}
+
+// What each site holds beside its species.
+typedef enum {
+    PAYLOAD_NONE,
+    PAYLOAD_LABELS,  // one word, of any value
+    PAYLOAD_HEIGHTS, // one word, signed
+    // The index of the site where the particle started, then how many cells it has moved along
+    // each axis, unwrapped. The engine works out the moves from `payload_from`.
+    PAYLOAD_TRACERS,
+} Payload;
+
+enum { TRACER_WORDS = 4 };
+
+static inline int payload_words(Payload payload) {
+    return payload == PAYLOAD_TRACERS ? TRACER_WORDS : payload != PAYLOAD_NONE;
+}
+
+typedef enum { TEST_NONE, TEST_WITHIN, TEST_OUTSIDE } TestKind;
+
+// Of a site's label or height minus that of another site, with both ends included. Like labels are
+// within 0 to 0, and unlike ones outside.
+typedef struct {
+    TestKind kind;
+    int32_t low, high;
+} PayloadTest;
+
+typedef enum {
+    COUNT_INDEXES,  // picks an entry of the owner's tables
+    COUNT_FORBIDS,  // the placement is not there unless the count is 0
+    COUNT_REQUIRES, // the placement is not there if the count is 0
+} CountRole;
 
 // The number of `sites` that hold one of `species`. Sites past an open edge hold none.
 typedef struct {
@@ -34,7 +79,21 @@ typedef struct {
     SiteRef *sites;
     int site_count;
     int stride; // what one more adds to the index into the owner's table
+    CountRole role;
+    PayloadTest test;  // that a site must pass as well, to be counted
+    SiteRef reference; // a site of the pattern, with which the test compares
 } NeighbourCount;
+
+typedef struct {
+    int value; // index into Point.values
+    double weight;
+} WeightedValue;
+
+// With no terms it is 0.
+typedef struct {
+    WeightedValue *terms;
+    int count;
+} ValueSum;
 
 // One way to lay a pattern on the lattice. It repeats in every cell, and no two placements of one
 // pattern are translations of each other.
@@ -45,6 +104,9 @@ typedef struct {
     int count_count;
     // Bit i: position i comes first in one of the orderings that were merged into this placement.
     uint64_t leading;
+    // Of a process; see law_names.h.
+    ValueSum energy_shift; // added to dE, such as the work of a field
+    ValueSum barrier_shift, reference_energy;
 } Placement;
 
 // Point.values[first + i], where i is the sum of count * stride over a placement's counts.
@@ -57,6 +119,15 @@ typedef struct {
     double amount; // molecules made by one event; negative if used
 } GasChange;
 
+// See law_names.h.
+typedef struct {
+    ValueTable base; // indexed by the counts, as the rate is
+    int proximity;   // index of a value in [0, 1] that has no formula
+    bool is_reverse; // takes 1 - proximity
+    bool lifts;      // adds the energy of putting `lifted_to` on every site that changes species
+    int lifted_to;
+} BarrierRule;
+
 typedef struct {
     const char *name;
     Origin origin;
@@ -64,8 +135,9 @@ typedef struct {
     int placement_count;
     CellRange cells; // an event needs one of its leading sites in here
     Law law;
-    ValueTable rate; // finite and not negative; 0 where `when` fails
-    int gas_energy;  // index into Point.values: what the gases add to dE
+    ValueTable rate;     // finite and not negative; 0 where `when` fails
+    ValueSum gas_energy; // what the gases add to dE
+    BarrierRule barrier; // with LAW_BARRIER
     GasChange *gases;
     int gas_count;
 } Process;
@@ -96,11 +168,14 @@ typedef struct {
 // One point of the sweep. A model without a sweep has one.
 typedef struct {
     Box box;
-    double *parameters;   // [Model.parameter_count]
-    double *values;       // [Model.value_count]
-    int64_t *fill_counts; // [Model.fill_count] sites that each random fill replaces
-    double end;           // simulated time, finite and positive
-    double average_from;  // in [0, end), or NAN to have it chosen
+    double *parameters;      // [Model.stage_count][Model.parameter_count]
+    double *values;          // [Model.stage_count][Model.value_count]
+    double *stage_ends;      // [Model.stage_count - 1] increasing; the last stage has no end
+    uint64_t event_limit;    // a replica ends after this many events; 0 for no limit
+    int64_t until_threshold; // see Model.until_weights
+    int64_t *fill_counts;    // [Model.fill_count] sites that each random fill replaces
+    double end;          // simulated time; positive, and infinite only beside another way to end
+    double average_from; // in [0, end), or NAN to have it chosen
     // Strictly increasing, from 0 to `end`. Points with equal rows share the array.
     const double *row_times;
     int64_t row_count;
@@ -134,9 +209,21 @@ typedef struct {
     int *swept; // indices of parameters, the fastest last
     int swept_count;
     int value_count;
-    double *values; // [point_count][value_count]; each Point.values points in here
+    int stage_count; // at least 1
+    double *values;  // [point_count][stage_count][value_count]; each Point.values points in here
+    // A value that depends on time or position has a formula, and its entry in Point.values is
+    // only a sample. The energy of a cluster may depend on time, but not on position.
+    int32_t *formula_starts; // [stage_count][value_count] in `instructions`, or -1; NULL if all are
+    Instruction *instructions;
+    int instruction_count;
     Point *points;
     int point_count;
+
+    Payload payload;
+    SpeciesSet traced; // with tracers: the species whose displacements are tallied
+    // A replica ends at the first event after which the sum of weight * sites reaches
+    // Point.until_threshold. [site type][species], each -1, 0 or 1; NULL for no such rule.
+    int8_t *until_weights;
 
     int replicas; // of each point
     bool has_seed;

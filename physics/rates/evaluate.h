@@ -75,7 +75,7 @@ PORTABLE double move_energy_change(const View *view, const Position *anchor, con
     View after = *view;
     after.assumed_writes = tables->writes + move->writes.first;
     after.assumed_sites = sites;
-    double change = view->values[move->gas_energy], size = fabs(change);
+    double change = move->gas_energy < 0 ? 0 : view->values[move->gas_energy], size = fabs(change);
     for (; after.assumed < move->writes.count; after.assumed++) {
         const Write *write = &after.assumed_writes[after.assumed];
         sites[after.assumed] = site_at(&tables->geometry, anchor, &write->site);

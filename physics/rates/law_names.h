@@ -1,9 +1,18 @@
-// How the energy change of an event scales its rate. law.h has the formulas.
+// How the energy change of an event, dE, scales its rate. law.h has the formulas.
 #ifndef KMC_RATES_LAW_NAMES_H
 #define KMC_RATES_LAW_NAMES_H
 
-typedef enum { LAW_CONSTANT, LAW_METROPOLIS, LAW_GLAUBER, LAW_COUNT } Law;
+typedef enum {
+    LAW_CONSTANT,
+    LAW_METROPOLIS,
+    LAW_GLAUBER,
+    // exp(-max(0, dE, Ea) / kT), where Ea is the sum of BarrierRule.base, Placement.barrier_shift,
+    // proximity * (dE - Placement.reference_energy), and the energy of lifting, if there is any.
+    LAW_BARRIER,
+    LAW_BALANCE, // exp(-dE / kT): the reverse of a step whose rate is constant
+} Law;
 
+enum { LAW_COUNT = LAW_GLAUBER + 1 };
 extern const char *const law_names[LAW_COUNT];
 
 #endif

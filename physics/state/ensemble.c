@@ -1,10 +1,17 @@
 #include "physics/state/ensemble.h"
 
+#include "physics/model/species_set.h"
+
 TallyLayout tally_layout(const Model *model) {
     TallyLayout layout = {.species_count = model->species_count};
     layout.level_count = layout.first_cluster = model->lattice.type_count * model->species_count;
     for (int i = 0; i < model->cluster_count; i++)
         layout.level_count += model->clusters[i].energy.length;
+    layout.first_payload = layout.level_count;
+    if (model->payload == PAYLOAD_HEIGHTS)
+        layout.level_count += HEIGHT_TALLIES;
+    if (model->payload == PAYLOAD_TRACERS)
+        layout.level_count += TRACER_TALLIES * species_set_size(model->traced);
     layout.count = layout.level_count + model->process_count;
     return layout;
 }
@@ -45,7 +52,7 @@ double ensemble_bytes(const Model *model) {
     for (int i = 0; i < model->point_count; i++) {
         const Box *box = &model->points[i].box;
         double sites = (double)box->size[0] * box->size[1] * box->size[2] * box->basis_count;
-        bytes += (each + sites) * model->replicas;
+        bytes += (each + sites * (1 + 4 * payload_words(model->payload))) * model->replicas;
     }
     return bytes;
 }
@@ -83,6 +90,9 @@ void ensemble_init(Ensemble *ensemble, const Model *model, uint64_t seed) {
         ensemble->first_site[i + 1] =
             ensemble->first_site[i] + box_site_count(&model->points[i].box) * model->replicas;
     ensemble->species = ARENA_NEW(arena, uint8_t, ensemble->first_site[model->point_count]);
+    if (model->payload)
+        ensemble->payload = arena_allocate(arena, (size_t)ensemble->first_site[model->point_count],
+                                           payload_words(model->payload) * sizeof(uint32_t));
 }
 
 void ensemble_free(Ensemble *ensemble) {
@@ -95,6 +105,12 @@ uint8_t *ensemble_species(const Ensemble *ensemble, int64_t replica) {
     int64_t point = replica / model->replicas;
     return ensemble->species + ensemble->first_site[point] +
            replica % model->replicas * box_site_count(&model->points[point].box);
+}
+
+uint32_t *ensemble_payload(const Ensemble *ensemble, int64_t replica) {
+    int64_t first = ensemble_species(ensemble, replica) - ensemble->species;
+    return ensemble->payload ? ensemble->payload + first * payload_words(ensemble->model->payload)
+                             : NULL;
 }
 
 const int64_t *ensemble_row(const Ensemble *ensemble, int64_t replica, int64_t row) {
@@ -172,6 +188,10 @@ int ensemble_fields(const Ensemble *ensemble, Arena *arena, StateField **fields)
     *fields = NULL;
     ARENA_APPEND(arena, *fields, count,
                  (StateField){"species", FIELD_U8, ensemble->species, 1, sites, sites});
+    int64_t words = sites * payload_words(ensemble->model->payload);
+    if (words)
+        ARENA_APPEND(arena, *fields, count,
+                     (StateField){"payload", FIELD_U32, ensemble->payload, 1, words, words});
     for (size_t i = 0; i < sizeof columns / sizeof *columns; i++)
         ARENA_APPEND(arena, *fields, count,
                      (StateField){columns[i].name, columns[i].type,
@@ -228,7 +248,7 @@ void ensemble_extend(Ensemble *ensemble, const Model *longer) {
     StateField *from, *to;
     ensemble_fields(&extended, &ensemble->arena, &to);
     for (int i = ensemble_fields(ensemble, &ensemble->arena, &from); i--;) {
-        int64_t size = to[i].type == FIELD_U8 ? 1 : 8;
+        int64_t size = field_item_bytes(to[i].type);
         int64_t length = from[i].length < to[i].length ? from[i].length : to[i].length;
         for (int64_t row = 0; row < to[i].rows; row++)
             memcpy((char *)to[i].data + row * to[i].pitch * size,

@@ -16,6 +16,7 @@ typedef struct {
     int64_t row_time_count; // in Ledger.row_times
     int64_t *first_site;    // [point_count + 1] where each point's lattices start in `species`
     uint8_t *species;       // the lattices, one after another
+    uint32_t *payload;      // likewise, with payload_words a site; NULL if there is none
 } Ensemble;
 
 TallyLayout tally_layout(const Model *model);
@@ -27,6 +28,7 @@ void ensemble_init(Ensemble *ensemble, const Model *model, uint64_t seed);
 void ensemble_free(Ensemble *ensemble);
 
 uint8_t *ensemble_species(const Ensemble *ensemble, int64_t replica);
+uint32_t *ensemble_payload(const Ensemble *ensemble, int64_t replica); // NULL if there is none
 // The tallies at Point.row_times[row], for a row below Replica.rows_done.
 const int64_t *ensemble_row(const Ensemble *ensemble, int64_t replica, int64_t row);
 // Events executed so far by all replicas.
@@ -46,7 +48,12 @@ typedef struct {
 int ensemble_marks(const Ensemble *ensemble, int64_t replica, Arena *arena, Mark **marks);
 
 // One array of the state. The list of them drives the checkpoint.
-typedef enum { FIELD_U8, FIELD_I64, FIELD_U64, FIELD_F64 } FieldType;
+typedef enum { FIELD_U8, FIELD_U32, FIELD_I64, FIELD_U64, FIELD_F64 } FieldType;
+
+static inline int field_item_bytes(FieldType type) {
+    return type == FIELD_U8 ? 1 : type == FIELD_U32 ? 4 : 8;
+}
+
 typedef struct {
     const char *name;
     FieldType type;

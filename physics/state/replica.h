@@ -8,6 +8,9 @@ typedef enum {
     REPLICA_RUNNING,
     REPLICA_FINISHED,
     REPLICA_ABSORBED, // finished, and nothing more could happen
+    // By Point.event_limit or Model.until_weights, at the time `reached`. Its later rows are not
+    // recorded. With no finite end, an absorbed replica also stops at its last event.
+    REPLICA_STOPPED,
 } ReplicaStatus;
 
 // Every member is one 64-bit word, so the checkpoint stores each as a column.
@@ -20,12 +23,21 @@ typedef struct {
     uint64_t status;    // a ReplicaStatus
 } Replica;
 
+// A sum too large for one tally is the sum of limb i * 2^(i * LIMB_BITS).
+enum { LIMBS = 3, LIMB_BITS = 22 };
+enum { HEIGHT_TALLIES = 1 + LIMBS, TRACER_TALLIES = 3 + 6 * LIMBS, TRACER_SCALE = 1 << 16 };
+
 // Everything that is measured comes from integer tallies. First come the levels, which go up and
 // down and have time averages: sites by type and species, then clusters. Event counts follow.
 typedef struct {
     int32_t species_count; // the tally of a species on a type is type * species_count + species
     int32_t first_cluster; // then one for each entry of each cluster's energy table, in order
-    int32_t level_count;   // also the tally of process 0
+    // With heights: their sum, then the sum of their squares. With tracers, TRACER_TALLIES for each
+    // traced species in order: the sum of the displacements along each axis, then of their
+    // products xx, yy, zz, xy, xz and yz. Displacements are in cell vectors / TRACER_SCALE.
+    // Each square or product takes LIMBS tallies.
+    int32_t first_payload;
+    int32_t level_count; // also the tally of process 0
     int32_t count;
 } TallyLayout;
 

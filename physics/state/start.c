@@ -36,7 +36,8 @@ static bool start_replica(Ensemble *ensemble, const Compiled *compiled, int64_t 
     uint8_t *species = ensemble_species(ensemble, replica);
     uint64_t key = random_key(ensemble->seed, (uint32_t)point,
                               (uint32_t)(replica % model->replicas), RANDOM_INITIAL_STATE);
-    if (!initial_draw(model, &model->points[point], key, species, error))
+    if (!initial_draw(model, &model->points[point], key,
+                      (LatticeState){species, ensemble_payload(ensemble, replica)}, error))
         return false;
     count_levels(compiled, species, ledger->tallies + replica * ledger->layout.count);
     ledger_hold(ledger, (Team){0, 1}, replica, &ledger->schedules[point],

@@ -46,7 +46,7 @@ void assert_same_state(const Ensemble *a, const Ensemble *b) {
     int count = ensemble_fields(a, &arena, &left);
     assert_int_equal(ensemble_fields(b, &arena, &right), count);
     for (int i = 0; i < count; i++) {
-        int64_t size = left[i].type == FIELD_U8 ? 1 : 8;
+        int64_t size = field_item_bytes(left[i].type);
         for (int64_t row = 0; row < left[i].rows; row++)
             if (memcmp((char *)left[i].data + row * left[i].pitch * size,
                        (char *)right[i].data + row * right[i].pitch * size,

@@ -93,7 +93,7 @@ static void test_energies(void **state) {
                             "interactions=({ species = [\"Li+\"]; energy = -0.2; })");
     const double *values = model.points[0].values;
     assert_true(fabs(values[VALUE_KT] - 0.0517039995729) < 1e-12);
-    assert_true(values[model.processes[0].gas_energy] == 0.5);
+    assert_true(values[model.processes[0].gas_energy.terms->value] == 0.5);
     assert_true(values[model.clusters[0].energy.first] == -0.2);
     assert_int_equal(model.processes[0].law, LAW_GLAUBER);
     assert_int_equal(model.processes[1].law, LAW_CONSTANT); // a hop keeps a site energy

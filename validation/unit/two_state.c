@@ -45,6 +45,7 @@ void two_state_init(TwoState *run, TwoStateSetup setup) {
         .swept = &swept,
         .swept_count = 1,
         .value_count = 1,
+        .stage_count = 1,
         .point_count = setup.points ? setup.points : 1,
         .replicas = setup.replicas,
     };
