@@ -27,6 +27,8 @@ bool evaluate_parameters(Reader *reader, double *values, bool varying);
 // The first point with each free parameter moved a little, so that none are equal by chance.
 const double *nudged_parameters(Reader *reader, Arena *arena);
 
+// A field of a species's entry, or NULL. species.c lists those that are allowed.
+const Setting *species_field(const Reader *reader, int species, const char *field);
 // "A", "A|B" or a list of those.
 bool read_species_set(Reader *reader, const Setting *setting, SpeciesSet *set);
 // These two fill the species of the pattern's sites, and its size.

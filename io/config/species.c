@@ -6,6 +6,12 @@
 
 static const char blanks[] = " \t\r\n";
 
+// Of an entry that is a group. Each is read by the section that it concerns.
+static const Field species_fields[] = {
+    {"name", "\"CO\""},
+    {NULL, NULL},
+};
+
 bool read_species(Reader *reader) {
     Model *model = reader->model;
     const Setting *list = setting_member(reader->root, "species");
@@ -14,13 +20,21 @@ bool read_species(Reader *reader) {
     model->species_names = ARENA_NEW(&model->arena, const char *, list->count);
     for (; model->species_count < list->count; model->species_count++) {
         const Setting *entry = &list->items[model->species_count];
-        if (!read_new_name(reader, entry, species_choices(reader),
+        bool is_group = entry->kind == SETTING_GROUP;
+        const Setting *name = is_group ? setting_member(entry, "name") : entry;
+        if ((is_group && !read_fields(reader, entry, species_fields)) ||
+            !read_new_name(reader, name, species_choices(reader),
                            &model->species_names[model->species_count]))
             return false;
-        if (!strcmp(entry->text, "->"))
-            return refuse(reader, entry, "the arrow of a reaction cannot be a species; rename it");
+        if (!strcmp(name->text, "->"))
+            return refuse(reader, name, "the arrow of a reaction cannot be a species; rename it");
     }
     return true;
+}
+
+const Setting *species_field(const Reader *reader, int species, const char *field) {
+    const Setting *entry = &setting_member(reader->root, "species")->items[species];
+    return entry->kind == SETTING_GROUP ? setting_member(entry, field) : NULL;
 }
 
 // Adds "A" or "A | B" to the set, and moves `at` to the next word.
