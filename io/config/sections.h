@@ -44,6 +44,8 @@ bool read_geometry(Reader *reader, const Setting *entry, Pattern *pattern);
 bool read_separation(Reader *reader, const Setting *group, Separation *separation);
 bool read_cells(Reader *reader, const Setting *setting, CellRange *cells);
 
+// One entry of `neighbours`, for a pattern of `site_count` sites.
+bool read_count(Reader *reader, const Setting *group, int site_count, CountRule *count);
 // `rate`, `when` and `neighbours` of an entry. Sets the process's placements and rate.
 bool read_rate(Reader *reader, const Setting *entry, Pattern *pattern, Process *process);
 // `gas` of an entry. Sets `changes_energy` if the gases add to dE at some point.

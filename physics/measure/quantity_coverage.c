@@ -1,0 +1,47 @@
+// The fraction of sites that each species holds.
+#include "physics/measure/quantity_kinds.h"
+
+static double coverage(const Quantity *quantity, const Reading *reading) {
+    return span_levels(reading->span, quantity->tallies) /
+           (reading_cells(reading) * quantity->sites_per_cell);
+}
+
+void list_coverages(QuantityBuilder *builder) {
+    const Model *model = builder->model;
+    for (int species = 0; species < model->species_count; species++)
+        quantity_add(
+            builder,
+            (Quantity){
+                .name = arena_format(builder->arena, "coverage.%s", model->species_names[species]),
+                .units = "1",
+                .outputs = IN_BOTH,
+                .is_headline = true,
+                .value = coverage,
+                .tallies = {species, model->lattice.type_count, model->species_count},
+                .sites_per_cell = model->lattice.site_count,
+            });
+}
+
+void list_coverages_by_type(QuantityBuilder *builder) {
+    const Model *model = builder->model;
+    const Lattice *lattice = &model->lattice;
+    if (lattice->type_count == 1)
+        return;
+    for (int species = 0; species < model->species_count; species++) {
+        for (int type = 0; type < lattice->type_count; type++) {
+            int sites = 0;
+            for (int basis = 0; basis < lattice->site_count; basis++)
+                sites += lattice->sites[basis].type == type;
+            quantity_add(builder, (Quantity){
+                                      .name = arena_format(builder->arena, "coverage.%s.%s",
+                                                           model->species_names[species],
+                                                           lattice->type_names[type]),
+                                      .units = "1",
+                                      .outputs = IN_BOTH,
+                                      .value = coverage,
+                                      .tallies = {type * model->species_count + species, 1, 1},
+                                      .sites_per_cell = sites,
+                                  });
+        }
+    }
+}

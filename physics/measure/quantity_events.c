@@ -1,0 +1,72 @@
+// Executed events, their rates, and the gas that they make.
+#include "physics/measure/quantity_kinds.h"
+
+static double events(const Quantity *quantity, const Reading *reading) {
+    double total = 0;
+    for (int i = 0; i < quantity->tallies.count; i++)
+        total += span_events(reading->span, quantity->tallies.first + i);
+    return total / reading_cells(reading);
+}
+
+static void add_for_each_process(QuantityBuilder *builder, Quantity kind) {
+    for (int process = 0; process < builder->model->process_count; process++) {
+        Quantity quantity = kind;
+        quantity.name = arena_format(builder->arena, "%s.%s", kind.name,
+                                     builder->model->processes[process].name);
+        quantity.tallies = (TallyRange){builder->layout.level_count + process, 1, 1};
+        quantity_add(builder, quantity);
+    }
+}
+
+void list_events(QuantityBuilder *builder) {
+    Quantity all = {
+        .name = "events",
+        .units = "1",
+        .outputs = IN_TABLE,
+        .value = events,
+        .tallies = {builder->layout.level_count, builder->model->process_count, 1},
+    };
+    quantity_add(builder, all);
+    add_for_each_process(builder, all);
+}
+
+static double rate(const Quantity *quantity, const Reading *reading) {
+    return events(quantity, reading) / span_duration(reading->span);
+}
+
+void list_rates(QuantityBuilder *builder) {
+    add_for_each_process(builder, (Quantity){
+                                      .name = "rate",
+                                      .units = units_of(builder->model, "1/s"),
+                                      .outputs = IN_SUMMARY,
+                                      .is_headline = builder->model->gas_count == 0,
+                                      .value = rate,
+                                  });
+}
+
+static double turnover(const Quantity *quantity, const Reading *reading) {
+    double made = 0;
+    for (int index = 0; index < reading->model->process_count; index++) {
+        const Process *process = &reading->model->processes[index];
+        for (int i = 0; i < process->gas_count; i++)
+            if (process->gases[i].gas == quantity->subject)
+                made += process->gases[i].amount *
+                        span_events(reading->span, quantity->tallies.first + index);
+    }
+    return made / reading_cells(reading) / span_duration(reading->span);
+}
+
+void list_turnovers(QuantityBuilder *builder) {
+    const Model *model = builder->model;
+    for (int gas = 0; gas < model->gas_count; gas++)
+        quantity_add(builder,
+                     (Quantity){
+                         .name = arena_format(builder->arena, "tof.%s", model->gas_names[gas]),
+                         .units = units_of(model, "1/s"),
+                         .outputs = IN_SUMMARY,
+                         .is_headline = true,
+                         .value = turnover,
+                         .tallies.first = builder->layout.level_count,
+                         .subject = gas,
+                     });
+}

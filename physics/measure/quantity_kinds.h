@@ -1,0 +1,29 @@
+// A kind of quantity is a function that lists its members, beside the one that gives their value.
+#ifndef KMC_MEASURE_QUANTITY_KINDS_H
+#define KMC_MEASURE_QUANTITY_KINDS_H
+
+#include "physics/measure/quantities.h"
+
+typedef struct {
+    const Model *model;
+    TallyLayout layout;
+    Arena *arena;
+    QuantityList list;
+} QuantityBuilder;
+
+static inline void quantity_add(QuantityBuilder *builder, Quantity quantity) {
+    ARENA_APPEND(builder->arena, builder->list.items, builder->list.count, quantity);
+}
+
+static inline double reading_cells(const Reading *reading) {
+    return (double)box_cell_count(&reading->point->box);
+}
+
+void list_coverages(QuantityBuilder *builder);
+void list_coverages_by_type(QuantityBuilder *builder);
+void list_energy(QuantityBuilder *builder);
+void list_events(QuantityBuilder *builder);
+void list_rates(QuantityBuilder *builder);
+void list_turnovers(QuantityBuilder *builder);
+
+#endif
