@@ -9,7 +9,7 @@
 
 ModelSource source_with_overrides(const ModelSource *source, const char *const *overrides,
                                   int count, Arena *arena) {
-    ModelSource result = {.path = source->path, .text = source->text};
+    ModelSource result = {.path = source->path, .text = source->text, .files = source->files};
     for (int i = 0; i < source->override_count; i++)
         ARENA_APPEND(arena, result.overrides, result.override_count, source->overrides[i]);
     for (int i = 0; i < count; i++)

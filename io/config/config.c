@@ -1,11 +1,11 @@
 #include "io/config/config.h"
 
-#include <errno.h>
-#include <stdio.h>
+#include <inttypes.h>
 #include <string.h>
 
 #include "io/config/sections.h"
 #include "physics/model/box_fit.h"
+#include "physics/random/random.h"
 
 static const Field top_level[] = {
     {"units", NULL},
@@ -32,22 +32,14 @@ bool is_top_level_setting(const char *name) {
 }
 
 bool config_read_file(const char *path, Arena *arena, ModelSource *source, Error *error) {
-    Origin origin = {.file = path};
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return fail_at(error, &origin, "cannot open the model: %s", strerror(errno));
-    char *text = ARENA_NEW(arena, char, MAX_FILE_BYTES + 2);
-    size_t length = fread(text, 1, MAX_FILE_BYTES + 1, file);
-    int cause = ferror(file) ? errno : 0;
-    fclose(file);
-    if (cause)
-        return fail_at(error, &origin, "cannot read the model: %s", strerror(cause));
-    if (strlen(text) < length)
-        return fail_at(error, &origin,
-                       "holds zero bytes, so it is binary or UTF-16; save the model as UTF-8 text");
-    if (length > MAX_FILE_BYTES)
-        return fail_at(error, &origin, "is larger than the limit of %d MiB for a model",
-                       MAX_FILE_BYTES >> 20);
+    const char *text = load_text_file(path, arena, error);
+    if (!text)
+        return false;
+    if (strlen(text) > MAX_FILE_BYTES)
+        return fail_at(error, &(Origin){.file = path},
+                       "is larger than the limit of %d MiB for a model", MAX_FILE_BYTES >> 20);
+    source->files = ARENA_NEW(arena, FileStore, 1);
+    source->files->arena = arena;
     source->path = path;
     source->text = text;
     return true;
@@ -64,9 +56,31 @@ static bool build_tree(const ModelSource *source, Arena *arena, Setting *root, E
     return true;
 }
 
+// Line ends do not count.
+static uint64_t text_digest(const char *text) {
+    uint64_t digest = 0, word = 0;
+    for (int bytes = 0; *text; text++) {
+        if (*text == '\r')
+            continue;
+        word = word << 8 | (unsigned char)*text;
+        if (++bytes % 8 == 0)
+            digest = random_block(digest, word, 0).first;
+    }
+    return random_block(digest, word, 1).first;
+}
+
 const char *config_canonical(const ModelSource *source, Arena *arena, Error *error) {
     Setting root;
-    return build_tree(source, arena, &root, error) ? setting_listing(&root, arena) : NULL;
+    if (!build_tree(source, arena, &root, error))
+        return NULL;
+    const char *listing = setting_listing(&root, arena);
+    for (int i = 0; source->files && i < source->files->count; i++) {
+        const NamedFile *file = &source->files->items[i];
+        const char *slash = strrchr(file->path, '/');
+        listing = arena_format(arena, "%sthe checksum of %s = %016" PRIx64 "\n", listing,
+                               slash ? slash + 1 : file->path, text_digest(file->text));
+    }
+    return listing;
 }
 
 static bool read_top_level(Reader *reader) {
@@ -124,7 +138,7 @@ bool config_load(const ModelSource *source, Model *model, Error *error) {
     };
     *model = (Model){.stage_count = 1};
     Setting root;
-    Reader reader = {.model = model, .error = error, .root = &root};
+    Reader reader = {.model = model, .error = error, .source = source, .root = &root};
     bool done = build_tree(source, &model->arena, &root, error);
     for (int i = 0; done && i < LENGTH(steps); i++)
         done = steps[i](&reader);

@@ -12,16 +12,16 @@ bool read_gases(Reader *reader) {
     const Setting *list = setting_member(reader->root, "gases");
     if (!list || !read_list(reader, list, 0, MAX_GASES))
         return !list;
-    reader->gas_energies = ARENA_NEW(&reader->scratch, Column, list->count);
+    reader->gas_energies = ARENA_NEW(&reader->scratch, int, list->count);
     for (int i = 0; i < list->count; i++) {
         const Setting *entry = &list->items[i];
         const char *name = NULL;
         Column mass;
-        reader->gas_energies[i] = column_of_zero();
+        reader->gas_energies[i] = -1;
         if (!read_fields(reader, entry, fields) ||
             !read_new_name(reader, setting_member(entry, "name"), gas_choices(reader), &name) ||
-            !read_varying(reader, setting_member(entry, "energy"), ANY_NUMBER,
-                          &reader->gas_energies[i]) ||
+            !read_value(reader, setting_member(entry, "energy"), ANY_NUMBER,
+                        &reader->gas_energies[i]) ||
             !read_varying(reader, setting_member(entry, "mass"), POSITIVE, &mass))
             return false;
         ARENA_APPEND(&model->arena, model->gas_names, model->gas_count, name);
@@ -45,24 +45,31 @@ static bool find_gas(Reader *reader, const Setting *member, int *gas) {
     return false;
 }
 
-static bool sum_energies(Reader *reader, const Setting *group, const Process *process,
-                         Column *column, bool *changes_energy) {
-    bool varies = false;
-    for (int i = 0; i < process->gas_count; i++)
-        varies |= reader->gas_energies[process->gases[i].gas].varies;
-    int count = varies ? reader->model->point_count : 1;
-    if (!spend_values(reader, group, count))
-        return false;
-    double *sums = ARENA_NEW(&reader->scratch, double, count);
-    *column = (Column){sums, 1, varies};
-    for (int point = 0; point < count; point++) {
-        for (int i = 0; i < process->gas_count; i++)
-            sums[point] += process->gases[i].amount *
-                           column_at(reader->gas_energies[process->gases[i].gas], point);
-        if (!isfinite(sums[point]))
-            return refuse(reader, group, "the gases' energies overflow; make them smaller");
-        *changes_energy |= sums[point] != 0;
+static bool sum_energies(Reader *reader, const Setting *group, Process *process,
+                         bool *changes_energy) {
+    Model *model = reader->model;
+    ValueSum sum = {0};
+    unsigned dependence = 0;
+    for (int i = 0; i < process->gas_count; i++) {
+        WeightedValue term = {reader->gas_energies[process->gases[i].gas],
+                              process->gases[i].amount};
+        if (term.value < 0 || term.weight == 0)
+            continue;
+        ARENA_APPEND(&model->arena, sum.terms, sum.count, term);
+        dependence |= value_dependence(reader, term.value);
     }
+    *changes_energy |= (dependence & (ON_TIME | ON_POSITION)) != 0;
+    for (int point = 0; point < (dependence & ON_POINT ? model->point_count : 1); point++)
+        for (int stage = 0; stage < model->stage_count; stage++) {
+            double total = 0;
+            for (int i = 0; i < sum.count; i++)
+                total += sum.terms[i].weight * value_at(reader, sum.terms[i].value, point, stage);
+            if (!isfinite(total))
+                return refuse(reader, group, "the gases' energies overflow; make them smaller");
+            *changes_energy |= total != 0;
+        }
+    if (*changes_energy)
+        process->gas_energy = sum;
     return true;
 }
 
@@ -77,14 +84,5 @@ bool read_gas_changes(Reader *reader, const Setting *entry, Process *process,
         if (!find_gas(reader, &group->items[i], &process->gases[i].gas) ||
             !read_constant(reader, &group->items[i], ANY_NUMBER, &process->gases[i].amount))
             return false;
-    Column energy = column_of_zero();
-    ValueTable table;
-    if ((group && reader->gas_energies &&
-         !sum_energies(reader, group, process, &energy, changes_energy)) ||
-        !add_column(reader, entry, energy, &table))
-        return false;
-    if (*changes_energy)
-        ARENA_APPEND(&reader->model->arena, process->gas_energy.terms, process->gas_energy.count,
-                     (WeightedValue){table.first, 1});
-    return true;
+    return !group || !reader->gas_energies || sum_energies(reader, group, process, changes_energy);
 }

@@ -10,15 +10,17 @@ static bool read_cluster(Reader *reader, const Setting *entry, Cluster *cluster)
                                    {NULL, NULL}};
     Pattern pattern = {0};
     PlacementList placements = {0};
-    Column energy = column_of_zero();
+    const Setting *energy = setting_member(entry, "energy");
+    cluster->energy.length = 1;
     Arena orderings = {0};
     bool done =
         read_fields(reader, entry, fields) &&
         read_kind(reader, setting_member(entry, "name"), SETTING_STRING) &&
         read_cluster_species(reader, setting_member(entry, "species"), &pattern) &&
         read_geometry(reader, entry, &pattern) &&
-        read_varying(reader, setting_member(entry, "energy"), ANY_NUMBER, &energy) &&
-        add_column(reader, entry, energy, &cluster->energy) &&
+        read_value(reader, energy, ANY_NUMBER, &cluster->energy.first) &&
+        check_values_independent(reader, energy, cluster->energy, ON_POSITION,
+                                 "an interaction cannot depend on position; use site types") &&
         pattern_orderings(&reader->expander, &pattern, &orderings, &placements, reader->error) &&
         merge_orderings(&placements, (MergeRules){.origin = &entry->origin}, &reader->model->arena,
                         reader->error);

@@ -5,10 +5,11 @@ Scope parameter_scope(const Reader *reader) {
     return (Scope){model->parameter_names, model->parameter_count, model->units};
 }
 
-bool read_formula(Reader *reader, const Setting *setting, const Scope *scope, Formula *formula) {
+bool read_changing_formula(Reader *reader, const Setting *setting, const Scope *scope,
+                           Formula *formula) {
     if (!setting)
         return true;
-    *formula = (Formula){.number = setting->number};
+    *formula = (Formula){.number = setting->number, .setting = setting};
     if (setting->kind != SETTING_STRING)
         return read_kind(reader, setting, SETTING_NUMBER);
     formula->expression = expression_create(setting->text, scope, &setting->origin, reader->error);
@@ -18,6 +19,10 @@ bool read_formula(Reader *reader, const Setting *setting, const Scope *scope, Fo
             formula->varies |= reader->parameters[i].varies;
         }
     return formula->expression != NULL;
+}
+
+bool read_formula(Reader *reader, const Setting *setting, const Scope *scope, Formula *formula) {
+    return read_changing_formula(reader, setting, scope, formula);
 }
 
 double formula_value(const Formula *formula, const double *variables) {

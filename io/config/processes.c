@@ -21,21 +21,7 @@ static bool read_temperature(Reader *reader, const Setting *law) {
             "a law needs `units`; add units = \"physical\" (eV, K) or \"reduced\" (kB = 1)");
     if (index < 0)
         return refuse(reader, law, "this law needs a temperature; add T to `parameters`");
-    if (reader->has_temperature)
-        return true;
-    reader->has_temperature = true;
-    Parameter *parameter = &reader->parameters[index];
-    parameter->is_used = true;
-    double *values = ARENA_NEW(&reader->scratch, double, model->point_count);
-    for (int point = 0; point < model->point_count; point++) {
-        values[point] = model->points[point].parameters[index];
-        if (!check_bounds(reader, parameter->sweep ? parameter->sweep : parameter->definition,
-                          NOT_NEGATIVE, &values[point]))
-            return false;
-        values[point] *= boltzmann_constant(model->units);
-    }
-    reader->columns[VALUE_KT] = (Column){values, 1, true};
-    return true;
+    return read_thermal_energy(reader, index);
 }
 
 static bool choose_law(Reader *reader, const Setting *entry, bool changes_energy,

@@ -6,10 +6,13 @@
 
 #include <math.h>
 
-#include "io/config/setting.h"
+#include "io/config/named_file.h"
 #include "physics/base/names.h"
 #include "physics/model/expression.h"
 #include "physics/model/pattern.h"
+
+// What a real may depend on. Each is a bit of a set.
+typedef enum { ON_POINT = 1, ON_STAGE = 2, ON_TIME = 4, ON_POSITION = 8 } Dependence;
 
 typedef struct {
     const Setting *definition; // NULL if it is only swept
@@ -38,6 +41,7 @@ typedef struct {
     Model *model;
     Error *error;
     Arena scratch; // freed when loading ends
+    const ModelSource *source;
     const Setting *root;
     Parameter *parameters; // [Model.parameter_count]
     int *evaluation_order; // each parameter comes after its inputs
@@ -45,7 +49,7 @@ typedef struct {
     int64_t values_spent;  // towards MAX_VALUES
     Column *columns;
     int column_count;
-    Column *gas_energies; // [Model.gas_count] if there is a `gases` list, else NULL
+    int *gas_energies;    // [Model.gas_count] values, or -1 for none; NULL with no `gases` list
     bool has_temperature; // the column VALUE_KT is filled
     Choices basis_sites;
     Expander expander;
@@ -87,6 +91,12 @@ bool find_choice(Reader *reader, const Setting *setting, const char *name, Choic
 bool check_new_name(Reader *reader, const Setting *setting, const char *name, Choices taken);
 bool read_new_name(Reader *reader, const Setting *setting, Choices taken, const char **name);
 
+// The file that a setting names. Its loader is load_text_file, unless it is binary.
+static inline bool read_named_file(Reader *reader, const Setting *setting, FileLoader load,
+                                   NamedFile *file) {
+    return !setting || named_file_read(reader->source, setting, load, file, reader->error);
+}
+
 Choices species_choices(const Reader *reader);
 Choices type_choices(const Reader *reader);
 
@@ -122,11 +132,15 @@ static inline double column_at(Column column, int point) {
 typedef struct {
     Expression *expression; // NULL for a plain number; the caller frees it
     double number;
-    bool varies;
+    bool varies; // between sweep points
+    const Setting *setting;
 } Formula;
 
 // The scope starts with the parameters. Marks those that the formula uses.
 bool read_formula(Reader *reader, const Setting *setting, const Scope *scope, Formula *formula);
+// As read_formula, but it may depend on the stage, time and position too. Only for a ValueRule.
+bool read_changing_formula(Reader *reader, const Setting *setting, const Scope *scope,
+                           Formula *formula);
 double formula_value(const Formula *formula, const double *variables);
 Scope parameter_scope(const Reader *reader);
 

@@ -2,7 +2,7 @@
 #ifndef KMC_CONFIG_SECTIONS_H
 #define KMC_CONFIG_SECTIONS_H
 
-#include "io/config/reader.h"
+#include "io/config/values.h"
 
 bool is_top_level_setting(const char *name);
 

@@ -4,6 +4,7 @@
 
 enum {
     MAX_FILE_BYTES = 4 << 20,
+    MAX_DATA_BYTES = 1 << 28,  // of a file that a model names
     MAX_NESTING = 8,           // of groups and lists
     MAX_GROUP_SETTINGS = 4096, // libconfig's time is quadratic in this
     MAX_NAME_BYTES = 100,

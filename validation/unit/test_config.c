@@ -18,7 +18,7 @@ static const char BASE[] =
     "run = { time = 1; };\n";
 
 static bool load(const char *text, const char *const *overrides, Model *model, Error *error) {
-    ModelSource source = {"m.cfg", text, (const char **)overrides, 0};
+    ModelSource source = {.path = "m.cfg", .text = text, .overrides = (const char **)overrides};
     while (overrides && source.override_count < MOST_OVERRIDES && overrides[source.override_count])
         source.override_count++;
     return config_load(&source, model, error);
@@ -93,7 +93,8 @@ static void test_energies(void **state) {
                             "interactions=({ species = [\"Li+\"]; energy = -0.2; })");
     const double *values = model.points[0].values;
     assert_true(fabs(values[VALUE_KT] - 0.0517039995729) < 1e-12);
-    assert_true(values[model.processes[0].gas_energy.terms->value] == 0.5);
+    const WeightedValue *gas = model.processes[0].gas_energy.terms;
+    assert_true(gas->weight * values[gas->value] == 0.5);
     assert_true(values[model.clusters[0].energy.first] == -0.2);
     assert_int_equal(model.processes[0].law, LAW_GLAUBER);
     assert_int_equal(model.processes[1].law, LAW_CONSTANT); // a hop keeps a site energy

@@ -1,0 +1,71 @@
+#include "io/config/named_file.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static const char *read_text(FILE *file, const Origin *origin, Arena *arena, Error *error) {
+    struct stat status;
+    // A pipe has no size.
+    size_t room = fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode)
+                      ? (size_t)status.st_size
+                      : MAX_FILE_BYTES;
+    char *text = room <= MAX_DATA_BYTES ? ARENA_NEW(arena, char, room + 2) : NULL;
+    size_t length = text ? fread(text, 1, room + 1, file) : 0;
+    if (ferror(file))
+        error_set(error, ERROR_INPUT, origin, "cannot read the file: %s", strerror(errno));
+    else if (text && strlen(text) < length)
+        error_set(error, ERROR_INPUT, origin,
+                  "holds zero bytes, so it is binary or UTF-16; save it as UTF-8 text");
+    else if (!text || length > room)
+        error_set(error, ERROR_INPUT, origin, "is larger than the limit of %d MiB",
+                  (text ? MAX_FILE_BYTES : MAX_DATA_BYTES) >> 20);
+    else
+        return text;
+    return NULL;
+}
+
+const char *load_text_file(const char *path, Arena *arena, Error *error) {
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    Origin origin = {.file = path};
+    FILE *file = fopen(path, "rb");
+    if (!file) {
+        error_set(error, ERROR_INPUT, &origin, "cannot open the file: %s", strerror(errno));
+        return NULL;
+    }
+    const char *text = read_text(file, &origin, arena, error);
+    fclose(file);
+    size_t mark_length = strlen(byte_order_mark);
+    return text && !strncmp(text, byte_order_mark, mark_length) ? text + mark_length : text;
+}
+
+bool named_file_read(const ModelSource *source, const Setting *setting, FileLoader load,
+                     NamedFile *file, Error *error) {
+    FileStore *store = source->files;
+    if (setting->kind != SETTING_STRING || !*setting->text)
+        return fail_at(error, &setting->origin, "must be a file's name in double quotes");
+    if (!store)
+        return fail_at(error, &setting->origin, "a model that is not in a file cannot name one");
+    const char *owner = setting->origin.file, *slash = strrchr(owner, '/');
+    bool stands_alone = setting->text[0] == '/' || !setting->origin.line || !slash;
+    char path[PATH_MAX];
+    if (snprintf(path, sizeof path, "%.*s%s", stands_alone ? 0 : (int)(slash + 1 - owner), owner,
+                 setting->text) >= PATH_MAX)
+        return fail_at(error, &setting->origin, "the file's path is too long");
+    for (int i = 0; i < store->count; i++)
+        if (!strcmp(store->items[i].path, path)) {
+            *file = store->items[i];
+            return true;
+        }
+    if (!store->arena)
+        return fail_at(error, &setting->origin,
+                       "%s is not part of the stored run; start a new run with `kmc run`", path);
+    Error cause = {0};
+    *file = (NamedFile){arena_format(store->arena, "%s", path), load(path, store->arena, &cause)};
+    if (!file->text)
+        return fail_at(error, &setting->origin, "%s", cause.message);
+    ARENA_APPEND(store->arena, store->items, store->count, *file);
+    return true;
+}
