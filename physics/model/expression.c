@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "physics/base/names.h"
+#include "physics/model/named_formulas.h"
 
 struct Expression {
     Arena arena; // owns this struct too
@@ -97,6 +98,12 @@ void expression_mark_names(const char *text, const Scope *scope, bool *mentioned
         }
         text += length ? length : 1;
     }
+}
+
+int expression_token_length(const char *text, const Scope *scope, bool *is_variable) {
+    int length = 0;
+    *is_variable = is_word_byte(*text) && longest_name(scope, text, &length) >= 0;
+    return *is_variable ? length : is_word_byte(*text) ? word_length(text) : 1;
 }
 
 static void emit(Translation *translation, const char *at, const char *text, int length) {
@@ -221,7 +228,12 @@ static bool compile(Expression *expression, Translation *translation) {
         return fail_at(translation->error, translation->origin,
                        "an expression may have %d characters; move parts of it into parameters",
                        MAX_EXPRESSION_BYTES);
-    size_t capacity = LONGEST_REPLACEMENT * length + 1;
+    translation->source =
+        named_formulas_expand(translation->source, translation->scope, translation->origin,
+                              &expression->arena, translation->error);
+    if (!translation->source)
+        return false;
+    size_t capacity = LONGEST_REPLACEMENT * strlen(translation->source) + 1;
     translation->text = ARENA_NEW(&expression->arena, char, capacity);
     translation->source_offsets = ARENA_NEW(&expression->arena, int, capacity);
     for (const char *at = translation->source; *at;) {

@@ -24,6 +24,9 @@ void expression_free(Expression *expression); // takes NULL
 // Sets `mentioned[i]` for each name of the scope in `text`, which may hold other names as well.
 void expression_mark_names(const char *text, const Scope *scope, bool *mentioned);
 
+// The bytes of the name of the scope, or the number, word or sign, that starts `text`.
+int expression_token_length(const char *text, const Scope *scope, bool *is_variable);
+
 // In eV/K for physical units.
 double boltzmann_constant(Units units);
 
