@@ -3,5 +3,5 @@
 
 const void *select_kernel_global(const DirectPlan *plan, int team_width) {
     return plan->tables.lookup.key_count ? kernel_with_keys<false, 0>(team_width)
-                                         : (const void *)select_events<false, WARP, false, 0>;
+                                         : kernel_without_keys<false>(plan);
 }

@@ -13,8 +13,10 @@ static __device__ void copy_workspace(Team team, char *to, const char *from, int
         ((uint4 *)to)[i] = ((const uint4 *)from)[i];
 }
 
+enum Rates { FROM_KEYS, FROM_EVALUATOR, FROM_FORMULAS };
+
 // A DEPTH of 0 stands for any.
-template <bool IN_SHARED, int WIDTH, bool HAS_KEYS, int DEPTH>
+template <bool IN_SHARED, int WIDTH, Rates RATES, int DEPTH>
 static __global__ void __launch_bounds__(WARP, 16)
     select_events(const __grid_constant__ DirectLaunch launch) {
     extern __shared__ uint4 shared[];
@@ -36,7 +38,8 @@ static __global__ void __launch_bounds__(WARP, 16)
                            workspace,
                            task.team,
                            DEPTH ? DEPTH : launch.plan.layout.depth,
-                           HAS_KEYS,
+                           RATES == FROM_KEYS,
+                           RATES == FROM_FORMULAS,
                            task.is_running,
                            draws + slot * WIDTH,
                            WIDTH,
@@ -48,9 +51,15 @@ static __global__ void __launch_bounds__(WARP, 16)
 }
 
 template <bool IN_SHARED, int DEPTH> static const void *kernel_with_keys(int team_width) {
-    return team_width == 8    ? (const void *)select_events<IN_SHARED, 8, true, DEPTH>
-           : team_width == 16 ? (const void *)select_events<IN_SHARED, 16, true, DEPTH>
-                              : (const void *)select_events<IN_SHARED, WARP, true, DEPTH>;
+    return team_width == 8    ? (const void *)select_events<IN_SHARED, 8, FROM_KEYS, DEPTH>
+           : team_width == 16 ? (const void *)select_events<IN_SHARED, 16, FROM_KEYS, DEPTH>
+                              : (const void *)select_events<IN_SHARED, WARP, FROM_KEYS, DEPTH>;
+}
+
+template <bool IN_SHARED> static const void *kernel_without_keys(const DirectPlan *plan) {
+    return plan->tables.formula_starts
+               ? (const void *)select_events<IN_SHARED, WARP, FROM_FORMULAS, 0>
+               : (const void *)select_events<IN_SHARED, WARP, FROM_EVALUATOR, 0>;
 }
 
 #endif

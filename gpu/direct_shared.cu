@@ -4,7 +4,7 @@
 
 const void *select_kernel_shared(const DirectPlan *plan, int team_width) {
     if (!plan->tables.lookup.key_count)
-        return (const void *)select_events<true, WARP, false, 0>;
+        return kernel_without_keys<true>(plan);
     switch (plan->layout.depth) {
     case 3:
         return kernel_with_keys<true, 3>(team_width);

@@ -13,7 +13,8 @@ enum { MAX_TABLE_ENTRIES = 1 << 25 };
 // A site that matters, and the species that it is tested for.
 typedef struct {
     SiteRef site;
-    const SpeciesSet *species;
+    const SpeciesSet *species; // NULL if only the payload matters
+    bool with_payload;
 } Read;
 
 typedef struct {
@@ -33,17 +34,10 @@ typedef struct {
     int count;
 } PatternList;
 
-// The clusters that one change of species at one basis site makes and breaks.
-typedef struct {
-    MatchEdge root;
-    ReadList reads; // from the changed site
-} EnergyProgram;
-
 // A site that a cluster reads.
 typedef struct {
     const Cluster *cluster;
     const Placement *placement;
-    int32_t first_tally;
     SiteRef site;
 } ClusterSite;
 
@@ -51,21 +45,20 @@ typedef struct {
 typedef struct {
     const Placement *placement;
     SiteRef anchor; // in the placement's frame
-    ReadList reads; // of the pattern and the counts, from the anchor
+    ReadList reads; // all that its rate and tallies depend on, from the anchor
 } MoveSource;
 
 typedef struct {
     Compiled *compiled;
     const Model *model;
     Arena scratch;
+    Arena transient;     // owns what add_read adds, and is emptied once a move is done
     MoveSource *sources; // [move]
-    IndexMap member_sets;
+    IndexMap member_sets, pair_tables;
     struct {
         ClusterSite *sites;
         int count;
-    } * cluster_sites; // [basis]
-    IndexMap changes;  // (basis, before, after), which numbers the programs
-    EnergyProgram *programs;
+    } * cluster_sites;  // [basis]
     double *item_reads; // [item]
     double *node_reads; // [node] the most from there to the end of its tree
     bool is_too_large;
@@ -84,12 +77,32 @@ typedef struct {
 SiteRef wrap_site(const Box *box, SiteRef site);
 bool is_same_site(const Box *box, SiteRef a, SiteRef b);
 Offset make_offset(Builder *builder, SiteRef site);
-// The placement's sites other than `origin`, as seen from it.
-ReadList other_sites(Builder *builder, const Placement *placement, SiteRef origin);
-// Leaves the site `origin` out of the counts if `skip_origin`. Adds what it reads to `reads`.
-Span make_counts(Builder *builder, const Placement *placement, SiteRef origin, bool skip_origin,
-                 ReadList *reads);
+void add_read(Builder *builder, ReadList *list, Read read);
 
+// scene.c
+
+// What a move's pattern tells of the lattice, before or after the event. Everything is compiled as
+// seen from its anchor.
+typedef struct {
+    const Placement *known; // may have no sites
+    SiteRef anchor;         // in the frame of `known`
+    bool is_after;
+} Scene;
+
+// A placement laid into a scene, with `origin` in its own frame falling on the scene's anchor cell.
+typedef struct {
+    const Placement *placement;
+    SiteRef origin;
+} Laid;
+
+// The known site that `site`, seen from the anchor, falls on; or NULL.
+const PatternSite *known_site(const Builder *builder, const Scene *scene, SiteRef site);
+// Returns false if the scene rules the placement out. Else appends what is left to test of its
+// sites' species.
+bool resolve_sites(Builder *builder, const Scene *scene, Laid laid, ReadList *conditions);
+// Returns false if the scene rules the placement out. Else works what is known of its counts into
+// `term->value`, compiles the rest, and appends what they read.
+bool resolve_counts(Builder *builder, const Scene *scene, Laid laid, Term *term, ReadList *reads);
 double count_reads(const Builder *builder, Span counts);
 
 // matcher.c
@@ -99,14 +112,38 @@ double edge_reads(const Builder *builder, MatchEdge edge);
 
 // Patterns by the basis site and species of their anchor.
 PatternList *root_lists_create(Builder *builder);
-void root_lists_add(Builder *builder, PatternList *lists, const PatternSite *anchor,
-                    Pattern pattern);
+// Gives the pattern the placement's other sites as its conditions, and returns those.
+ReadList root_lists_add(Builder *builder, PatternList *lists, const Placement *placement,
+                        const PatternSite *anchor, Pattern pattern);
 MatchEdge *build_roots(Builder *builder, const PatternList *lists);
 
 // energy.c
 void build_census(Builder *builder);
-// The index in Builder.programs of the program for a site that changes.
-int energy_program(Builder *builder, const PatternSite *site);
+// Appends what it reads.
+EnergyChange build_energy_change(Builder *builder, const Placement *placement, SiteRef anchor,
+                                 ReadList *reads);
+double energy_change_reads(const Builder *builder, const EnergyChange *change);
+
+// pairs.c
+
+// A cluster with one condition left and no counts.
+typedef struct {
+    Read condition;
+    int32_t value, sign;
+} PairTerm;
+
+// Sorts the terms. Appends what it reads.
+Span build_pairs(Builder *builder, PairTerm *terms, int count, ReadList *reads);
+
+// anchors.c
+// A guess at the share of the sites that each species takes: 0 only if it can never appear.
+double *guess_abundance(Builder *builder);
+bool can_match(const Placement *placement, const double *abundance, int species_count);
+// With no abundances, takes a corner of the pattern.
+const PatternSite *choose_anchor(const Placement *placement, const double *abundance);
+
+// writes.c
+Span build_writes(Builder *builder, const Placement *placement, SiteRef anchor);
 
 // moves.c
 typedef enum { ANCHOR_ON_CORNER, ANCHOR_ON_RAREST } AnchorRule;

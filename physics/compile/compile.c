@@ -15,23 +15,65 @@ static void finish_geometry(Geometry *geometry, const Box *box) {
     }
 }
 
+// Each row gets a zero at its end.
+static void copy_values(Compiled *compiled) {
+    const Model *model = compiled->model;
+    Tables *tables = &compiled->tables;
+    size_t length = (size_t)model->value_count, rows = (size_t)compiled_row_count(compiled);
+    tables->zero_value = model->value_count;
+    tables->values = ARENA_NEW(&compiled->arena, double, (rows * (length + 1)));
+    for (size_t row = 0; row < rows; row++)
+        memcpy(tables->values + row * (length + 1),
+               model->points[compiled->batch.first_point].values + row * length,
+               length * sizeof(double));
+    if (!model->formula_starts)
+        return;
+    tables->instructions = model->instructions;
+    tables->formula_starts =
+        ARENA_NEW(&compiled->arena, int32_t, (model->stage_count * (length + 1)));
+    for (size_t stage = 0; stage < (size_t)model->stage_count; stage++) {
+        int32_t *starts = tables->formula_starts + stage * (length + 1);
+        memcpy(starts, model->formula_starts + stage * length, length * sizeof *starts);
+        starts[length] = -1;
+    }
+}
+
+static void copy_from_model(Compiled *compiled) {
+    const Model *model = compiled->model;
+    Tables *tables = &compiled->tables;
+    TallyLayout layout = tally_layout(model);
+    tables->species_count = model->species_count;
+    tables->stage_count = model->stage_count;
+    tables->payload = model->payload;
+    tables->first_payload_tally = layout.first_payload;
+    memcpy(tables->cell, model->lattice.cell, sizeof tables->cell);
+    copy_values(compiled);
+    tables->tally_of_value = ARENA_NEW(&compiled->arena, int32_t, model->value_count);
+    for (int i = 0, tally = layout.first_cluster; i < model->cluster_count; i++)
+        for (int k = 0; k < model->clusters[i].energy.length; k++)
+            tables->tally_of_value[model->clusters[i].energy.first + k] = tally++;
+    tables->basis_positions =
+        ARENA_NEW(&compiled->arena, int32_t, (size_t)3 * model->lattice.site_count);
+    for (int i = 0; i < 3 * model->lattice.site_count; i++)
+        tables->basis_positions[i] =
+            (int32_t)lround(model->lattice.sites[i / 3].position[i % 3] * TRACER_SCALE);
+}
+
 static bool compile_with(const Model *model, Batch batch, AnchorRule rule, Compiled *compiled,
                          Error *error) {
-    const Point *first = &model->points[batch.first_point];
-    *compiled = (Compiled){.model = model,
-                           .batch = batch,
-                           .box = first->box,
-                           .tables = {.species_count = model->species_count,
-                                      .value_count = model->value_count,
-                                      .values = first->values}};
+    *compiled =
+        (Compiled){.model = model, .batch = batch, .box = model->points[batch.first_point].box};
+    copy_from_model(compiled);
     Builder builder = {.compiled = compiled, .model = model};
     builder.member_sets = (IndexMap){.arena = &builder.scratch, .key_size = sizeof(SpeciesSet)};
-    builder.changes = (IndexMap){.arena = &builder.scratch, .key_size = sizeof(int[3])};
+    builder.pair_tables = (IndexMap){.arena = &builder.scratch,
+                                     .key_size = (model->species_count + 1) * sizeof(PairEnergies)};
     build_census(&builder);
     build_moves(&builder, rule);
     compiled->fits_lookup = build_touches(&builder);
     finish_geometry(&compiled->tables.geometry, &compiled->box);
     arena_free(&builder.scratch);
+    arena_free(&builder.transient);
     if (builder.is_too_large)
         return fail_at(error, &(Origin){.file = model->size_origin.file},
                        "the processes and interactions need a table of more than %d entries; use "
@@ -56,12 +98,17 @@ void compiled_free(Compiled *compiled) {
 
 int table_arrays(const Compiled *compiled, Tables *tables, TableArray arrays[TABLE_ARRAY_COUNT]) {
     const TableSizes *sizes = &compiled->sizes;
-    size_t points = (size_t)compiled->batch.point_count, keys = (size_t)tables->lookup.key_count;
+    size_t rows = (size_t)compiled_row_count(compiled), values = (size_t)tables->zero_value + 1;
+    size_t keys = (size_t)tables->lookup.key_count;
     size_t roots = (size_t)compiled->box.basis_count * (size_t)tables->species_count;
 #define ARRAY(name, count)                                                                         \
     { (void **)&tables->name, (size_t)(count) * sizeof *tables->name }
     const TableArray all[TABLE_ARRAY_COUNT] = {
-        ARRAY(values, points * tables->value_count),
+        ARRAY(values, rows * values),
+        ARRAY(formula_starts, tables->formula_starts ? tables->stage_count * values : 0),
+        ARRAY(instructions, tables->formula_starts ? compiled->model->instruction_count : 0),
+        ARRAY(tally_of_value, values - 1),
+        ARRAY(basis_positions, 3 * compiled->box.basis_count),
         ARRAY(move_roots, roots),
         ARRAY(census_roots, roots),
         ARRAY(nodes, sizes->nodes),
@@ -74,10 +121,14 @@ int table_arrays(const Compiled *compiled, Tables *tables, TableArray arrays[TAB
         ARRAY(tally_changes, sizes->tally_changes),
         ARRAY(cluster_changes, sizes->cluster_changes),
         ARRAY(counts, sizes->counts),
-        ARRAY(offsets, sizes->offsets),
+        ARRAY(counted_sites, sizes->counted_sites),
+        ARRAY(barriers, sizes->barriers),
+        ARRAY(weighted_values, sizes->weighted_values),
+        ARRAY(pairs, sizes->pairs),
+        ARRAY(pair_energies, sizes->pair_energies),
         ARRAY(members, sizes->members),
-        ARRAY(lookup.totals, points * keys),
-        ARRAY(lookup.cumulatives, points * keys * tables->lookup.fours),
+        ARRAY(lookup.totals, rows * keys),
+        ARRAY(lookup.cumulatives, rows * keys * tables->lookup.fours),
         ARRAY(lookup.choices, keys * 4 * tables->lookup.fours),
         ARRAY(lookup.shares_of_tally, keys ? tally_layout(compiled->model).count : 0),
         ARRAY(lookup.shares, sizes->shares),

@@ -24,12 +24,13 @@ typedef struct {
 
 // The length of each array in Tables.
 typedef struct {
-    int32_t nodes, edges, items, moves, writes, leads, touches, tally_changes, cluster_changes,
-        counts, offsets, members, shares;
+    int32_t nodes, edges, items, moves, barriers, weighted_values, writes, leads, touches,
+        tally_changes, cluster_changes, pairs, pair_energies, counts, counted_sites, members,
+        shares;
 } TableSizes;
 
 typedef struct {
-    Arena arena; // owns everything but Tables.values, which are the model's
+    Arena arena; // owns everything but the model's instructions
     const Model *model;
     Batch batch;
     Box box;
@@ -41,6 +42,10 @@ typedef struct {
     int most_touches;  // of one move
     double most_reads; // of sites, by the evaluator, for the rate of one anchor
 } Compiled;
+
+static inline int compiled_row_count(const Compiled *compiled) {
+    return compiled->batch.point_count * compiled->model->stage_count;
+}
 
 // Leaves the look-up table empty. The caller frees `compiled`, also after a failure.
 bool compile_model(const Model *model, Batch batch, Compiled *compiled, Error *error);
@@ -62,7 +67,7 @@ typedef struct {
     size_t bytes;
 } TableArray;
 
-enum { TABLE_ARRAY_COUNT = 20 };
+enum { TABLE_ARRAY_COUNT = 28 };
 int table_arrays(const Compiled *compiled, Tables *tables, TableArray arrays[TABLE_ARRAY_COUNT]);
 
 #endif

@@ -1,4 +1,4 @@
-// Compiles clusters twice: to count them all, and to find those that a change of one site affects.
+// Compiles clusters twice: to count them all, and to find those that each move changes.
 #include "physics/compile/builder.h"
 
 // Lists a site once, however often the cluster reads it or its periodic images.
@@ -11,27 +11,21 @@ static void add_cluster_site(Builder *builder, ClusterSite entry) {
     ARENA_APPEND(&builder->scratch, *sites, *count, entry);
 }
 
-static void add_cluster_sites(Builder *builder, ClusterSite entry) {
-    const Placement *placement = entry.placement;
-    for (int i = 0; i < placement->site_count; i++) {
-        entry.site = placement->sites[i].site;
-        add_cluster_site(builder, entry);
-    }
-    for (int i = 0; i < placement->count_count; i++)
-        for (int k = 0; k < placement->counts[i].site_count; k++) {
-            entry.site = placement->counts[i].sites[k];
-            add_cluster_site(builder, entry);
-        }
+// The sites of the pattern, then those of its counts. NULL past the last.
+static const SiteRef *site_read(const Placement *placement, int index) {
+    if (index < placement->site_count)
+        return &placement->sites[index].site;
+    index -= placement->site_count;
+    for (int i = 0; i < placement->count_count; index -= placement->counts[i++].site_count)
+        if (index < placement->counts[i].site_count)
+            return &placement->counts[i].sites[index];
+    return NULL;
 }
 
-static Pattern add_cluster_change(Builder *builder, const ClusterSite *entry, int32_t shift,
-                                  Span counts, int32_t sign) {
-    Pattern pattern = {other_sites(builder, entry->placement, entry->site),
-                       builder->compiled->sizes.cluster_changes, 1 + count_reads(builder, counts)};
-    Term energy = {entry->cluster->energy.first + shift, counts};
-    TABLE_APPEND(builder, cluster_changes,
-                 (ClusterChange){energy, entry->first_tally + shift, sign});
-    return pattern;
+static Pattern add_cluster_change(Builder *builder, Term energy, int32_t sign) {
+    TABLE_APPEND(builder, cluster_changes, (ClusterChange){energy, sign});
+    return (Pattern){.item = builder->compiled->sizes.cluster_changes - 1,
+                     .item_reads = 1 + count_reads(builder, energy.counts)};
 }
 
 void build_census(Builder *builder) {
@@ -39,71 +33,117 @@ void build_census(Builder *builder) {
     builder->cluster_sites = arena_allocate(&builder->scratch, (size_t)model->lattice.site_count,
                                             sizeof *builder->cluster_sites);
     PatternList *lists = root_lists_create(builder);
-    int32_t tally = tally_layout(model).first_cluster;
     for (int i = 0; i < model->cluster_count; i++) {
         const Cluster *cluster = &model->clusters[i];
         for (int k = 0; k < cluster->placement_count && !builder->is_too_large; k++) {
             const Placement *placement = &cluster->placements[k];
-            ClusterSite entry = {cluster, placement, tally, placement->sites->site};
+            SiteRef anchor = placement->sites->site;
+            Term energy = {.value = cluster->energy.first};
             ReadList unused = {0};
-            Span counts = make_counts(builder, placement, entry.site, false, &unused);
-            root_lists_add(builder, lists, placement->sites,
-                           add_cluster_change(builder, &entry, 0, counts, 1));
-            add_cluster_sites(builder, entry);
+            if (!resolve_counts(builder, &(Scene){placement, anchor, false},
+                                (Laid){placement, anchor}, &energy, &unused))
+                continue;
+            root_lists_add(builder, lists, placement, placement->sites,
+                           add_cluster_change(builder, energy, 1));
+            for (int index = 0; site_read(placement, index); index++)
+                add_cluster_site(builder,
+                                 (ClusterSite){cluster, placement, *site_read(placement, index)});
         }
-        tally += cluster->energy.length;
     }
     builder->compiled->tables.census_roots = build_roots(builder, lists);
 }
 
-// What `species` on the entry's site adds to the index of the cluster's energy, or -1 if the
-// cluster cannot be there with it.
-static int32_t shift_with(const Box *box, const ClusterSite *entry, int species) {
-    const Placement *placement = entry->placement;
-    for (int i = 0; i < placement->site_count; i++)
-        if (!species_set_has(&placement->sites[i].before, species) &&
-            is_same_site(box, placement->sites[i].site, entry->site))
-            return -1;
-    int32_t shift = 0;
-    for (int i = 0; i < placement->count_count; i++) {
-        const NeighbourCount *count = &placement->counts[i];
-        for (int k = 0; k < count->site_count; k++)
-            if (species_set_has(&count->species, species) &&
-                is_same_site(box, count->sites[k], entry->site))
-                shift += count->stride;
+// The clusters found so far that one move changes.
+typedef struct {
+    Builder *builder;
+    Scene scene;
+    ReadList *reads;
+    PairTerm *pairs;
+    int pair_count;
+    PatternList others;
+} Collector;
+
+// Most clusters fail this, which takes no geometry.
+static bool may_matter(const ClusterSite *entry, const PatternSite *changing) {
+    for (int i = 0; i < entry->placement->site_count; i++) {
+        const PatternSite *own = &entry->placement->sites[i];
+        if (!site_compare(&own->site, &entry->site))
+            return species_set_has(&own->before, species_set_first(changing->before)) ||
+                   (changing->after != UNCHANGED && species_set_has(&own->before, changing->after));
     }
-    return shift;
+    return true;
 }
 
-static EnergyProgram build_program(Builder *builder, int basis, int before, int after) {
-    EnergyProgram program = {0};
-    PatternList list = {0};
-    for (int i = 0; i < builder->cluster_sites[basis].count && !builder->is_too_large; i++) {
-        const ClusterSite *entry = &builder->cluster_sites[basis].sites[i];
-        const int32_t shifts[2] = {shift_with(&builder->compiled->box, entry, before),
-                                   shift_with(&builder->compiled->box, entry, after)};
-        if (shifts[0] == shifts[1])
-            continue;
-        Span counts = make_counts(builder, entry->placement, entry->site, true, &program.reads);
-        for (int side = 0; side < 2; side++)
-            if (shifts[side] >= 0)
-                ARENA_APPEND(
-                    &builder->scratch, list.patterns, list.count,
-                    add_cluster_change(builder, entry, shifts[side], counts, 2 * side - 1));
+// A cluster that holds several changing sites belongs to the first.
+static bool holds_earlier_change(const Collector *collector, Laid laid,
+                                 const PatternSite *changing) {
+    for (int i = 0; site_read(laid.placement, i); i++) {
+        SiteRef site = site_relative_to(*site_read(laid.placement, i), laid.origin);
+        const PatternSite *known = known_site(collector->builder, &collector->scene, site);
+        if (known && known < changing && pattern_site_changes(known))
+            return true;
     }
-    for (int i = 0; i < list.count; i++)
-        for (int k = 0; k < list.patterns[i].conditions.count; k++)
-            ARENA_APPEND(&builder->scratch, program.reads.reads, program.reads.count,
-                         list.patterns[i].conditions.reads[k]);
-    program.root = build_matcher(builder, list);
-    return program;
+    return false;
 }
 
-int energy_program(Builder *builder, const PatternSite *site) {
-    const int change[3] = {site->site.basis, species_set_first(site->before), site->after};
-    int count = builder->changes.count, index = index_map_add(&builder->changes, change);
-    if (index == count)
-        ARENA_APPEND(&builder->scratch, builder->programs, count,
-                     build_program(builder, change[0], change[1], change[2]));
-    return index;
+static void collect(Collector *collector, Term energy, ReadList conditions, int32_t sign) {
+    Builder *builder = collector->builder;
+    if (conditions.count == 1 && !energy.counts.count) {
+        ARENA_APPEND(&builder->transient, collector->pairs, collector->pair_count,
+                     (PairTerm){*conditions.reads, energy.value, sign});
+        return;
+    }
+    Pattern pattern = add_cluster_change(builder, energy, sign);
+    pattern.conditions = conditions;
+    ARENA_APPEND(&builder->transient, collector->others.patterns, collector->others.count, pattern);
+    for (int i = 0; i < conditions.count; i++)
+        add_read(builder, collector->reads, conditions.reads[i]);
+}
+
+static bool has_payload_test(const Placement *placement) {
+    for (int i = 0; i < placement->count_count; i++)
+        if (placement->counts[i].test.kind != TEST_NONE)
+            return true;
+    return false;
+}
+
+static void collect_cluster(Collector *collector, const Cluster *cluster, Laid laid) {
+    Term energies[2] = {{.value = cluster->energy.first}, {.value = cluster->energy.first}};
+    ReadList conditions[2] = {0};
+    bool is_there[2];
+    for (int side = 0; side < 2; side++) {
+        collector->scene.is_after = side;
+        is_there[side] =
+            resolve_sites(collector->builder, &collector->scene, laid, &conditions[side]) &&
+            resolve_counts(collector->builder, &collector->scene, laid, &energies[side],
+                           collector->reads);
+    }
+    if (is_there[0] && is_there[1] && energies[0].value == energies[1].value &&
+        !has_payload_test(laid.placement))
+        return;
+    for (int side = 0; side < 2; side++)
+        if (is_there[side])
+            collect(collector, energies[side], conditions[side], 2 * side - 1);
+}
+
+EnergyChange build_energy_change(Builder *builder, const Placement *placement, SiteRef anchor,
+                                 ReadList *reads) {
+    Collector collector = {.builder = builder, .scene = {placement, anchor, false}, .reads = reads};
+    for (const PatternSite *site = placement->sites;
+         site < placement->sites + placement->site_count; site++) {
+        int count = pattern_site_changes(site) ? builder->cluster_sites[site->site.basis].count : 0;
+        for (int i = 0; i < count && !builder->is_too_large; i++) {
+            const ClusterSite *entry = &builder->cluster_sites[site->site.basis].sites[i];
+            Laid laid = {entry->placement,
+                         site_relative_to(entry->site, site_relative_to(site->site, anchor))};
+            if (may_matter(entry, site) && !holds_earlier_change(&collector, laid, site))
+                collect_cluster(&collector, entry->cluster, laid);
+        }
+    }
+    Span pairs = build_pairs(builder, collector.pairs, collector.pair_count, reads);
+    return (EnergyChange){pairs, build_matcher(builder, collector.others)};
+}
+
+double energy_change_reads(const Builder *builder, const EnergyChange *change) {
+    return change->pairs.count + edge_reads(builder, change->others);
 }

@@ -2,6 +2,7 @@
 #include "physics/base/index_map.h"
 #include "physics/base/threads.h"
 #include "physics/compile/compile.h"
+#include "physics/rates/apply.h"
 #include "physics/rates/evaluate.h"
 
 static int32_t first_key_at(const KeyRecipe *keys, const Position *at) {
@@ -18,7 +19,7 @@ static int32_t first_key_at(const KeyRecipe *keys, const Position *at) {
 void lookup_keys(const Compiled *compiled, const uint8_t *species, int64_t first, int64_t count,
                  Key *keys) {
     const KeyRecipe *recipe = &compiled->keys;
-    View view = view_of(&compiled->tables, 0, (uint8_t *)species);
+    View view = view_of(&compiled->tables, 0, (uint8_t *)species, NULL);
     for (int64_t site = first; site < first + count; site++) {
         Position at = position_of(&compiled->tables.geometry, site);
         Span span = recipe->digits_of_basis[at.basis];
@@ -72,7 +73,7 @@ static uint8_t *blank_lattice(const Compiled *compiled, Arena *arena) {
 }
 
 static int32_t most_matches(const Compiled *compiled, uint8_t *species) {
-    View view = view_of(&compiled->tables, 0, species);
+    View view = view_of(&compiled->tables, 0, species, NULL);
     int32_t most = 0;
     for (int32_t key = compiled->keys.first_key[0]; key < compiled->keys.key_count; key++) {
         Position anchor = set_scene(compiled, key, species);
@@ -88,10 +89,10 @@ static int32_t most_matches(const Compiled *compiled, uint8_t *species) {
 static void fill_rates(const Compiled *compiled, int32_t key, uint8_t *species) {
     const Lookup *lookup = &compiled->tables.lookup;
     Position anchor = set_scene(compiled, key, species);
-    for (int point = 0; point < compiled->batch.point_count; point++) {
-        View view = view_of(&compiled->tables, point, species);
+    for (int value_row = 0; value_row < compiled_row_count(compiled); value_row++) {
+        View view = view_of(&compiled->tables, value_row, species, NULL);
         MatchEdge cursor = match_start(&view, compiled->tables.move_roots, &anchor);
-        size_t row = (size_t)point * lookup->key_count + key;
+        size_t row = (size_t)value_row * lookup->key_count + key;
         for (int i = 0; i < 4 * lookup->fours; i++) {
             lookup->cumulatives[row * lookup->fours + i / 4].rates[i % 4] = lookup->totals[row];
             const Move *move = move_next(&view, &anchor, &cursor);
@@ -104,15 +105,15 @@ static void fill_rates(const Compiled *compiled, int32_t key, uint8_t *species) 
 static void fill_choices(const Compiled *compiled, int32_t key, uint8_t *species, IndexMap *effects,
                          Wide *changes) {
     const Tables *tables = &compiled->tables;
-    View view = view_of(tables, 0, species);
+    View view = view_of(tables, 0, species, NULL);
     Position anchor = set_scene(compiled, key, species);
     MatchEdge cursor = match_start(&view, tables->move_roots, &anchor);
     Choice *choice = &tables->lookup.choices[(size_t)key * 4 * tables->lookup.fours];
     for (const Move *move; (move = move_next(&view, &anchor, &cursor));) {
         memset(changes, 0, effects->key_size);
         move_apply(&view, &anchor, move, &(Pending){changes, 1});
-        *choice++ = (Choice){move->touches.first, (uint16_t)move->touches.count,
-                             (uint16_t)index_map_add(effects, changes)};
+        *choice++ = (Choice){move->touches.first, (uint16_t)index_map_add(effects, changes),
+                             (uint8_t)move->touches.count, (int8_t)move->until_step};
         set_scene(compiled, key, species);
     }
 }
@@ -177,7 +178,7 @@ void compile_lookup(Compiled *compiled, int threads) {
         *lookup = (Lookup){0};
         return;
     }
-    size_t rows = (size_t)lookup->key_count * compiled->batch.point_count;
+    size_t rows = (size_t)lookup->key_count * compiled_row_count(compiled);
     lookup->totals = ARENA_NEW(&compiled->arena, double, rows);
     lookup->cumulatives = ARENA_NEW(&compiled->arena, Four, (rows * lookup->fours));
     // Each thread reserves a lattice, which counts against a limit on address space.

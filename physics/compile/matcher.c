@@ -129,14 +129,22 @@ PatternList *root_lists_create(Builder *builder) {
     return ARENA_NEW(&builder->scratch, PatternList, root_count(builder->model));
 }
 
-void root_lists_add(Builder *builder, PatternList *lists, const PatternSite *anchor,
-                    Pattern pattern) {
+ReadList root_lists_add(Builder *builder, PatternList *lists, const Placement *placement,
+                        const PatternSite *anchor, Pattern pattern) {
+    ReadList *conditions = &pattern.conditions;
+    conditions->reads = ARENA_NEW(&builder->scratch, Read, placement->site_count - 1);
+    for (const PatternSite *site = placement->sites;
+         site < placement->sites + placement->site_count; site++)
+        if (site != anchor)
+            conditions->reads[conditions->count++] =
+                (Read){site_relative_to(site->site, anchor->site), &site->before, false};
     int species_count = builder->model->species_count;
     for (int species = 0; species < species_count; species++) {
         PatternList *list = &lists[anchor->site.basis * species_count + species];
         if (species_set_has(&anchor->before, species))
             ARENA_APPEND(&builder->scratch, list->patterns, list->count, pattern);
     }
+    return pattern.conditions;
 }
 
 MatchEdge *build_roots(Builder *builder, const PatternList *lists) {

@@ -1,80 +1,6 @@
 // Compiles each placement of each process into a move.
 #include "physics/compile/builder.h"
 
-static bool can_match(const Placement *placement, const double *abundance, int species_count) {
-    for (int i = 0; i < placement->site_count; i++) {
-        bool found = false;
-        for (int species = 0; species < species_count && !found; species++)
-            found = abundance[species] > 0 && species_set_has(&placement->sites[i].before, species);
-        if (!found)
-            return false;
-    }
-    return true;
-}
-
-// Marks the species whose number the placement changes, and says whether one is new.
-static bool note_products(const Placement *placement, double *abundance) {
-    const double unknown = 0.5;
-    int gain[MAX_SPECIES + 1] = {0};
-    for (int i = 0; i < placement->site_count; i++)
-        if (placement->sites[i].after != UNCHANGED) {
-            gain[placement->sites[i].after]++;
-            gain[species_set_first(placement->sites[i].before)]--;
-        }
-    bool is_new = false;
-    for (int i = 0; i < placement->site_count; i++) {
-        int species = placement->sites[i].after;
-        if (species != UNCHANGED && gain[species] > 0) {
-            is_new |= abundance[species] == 0;
-            abundance[species] = fmax(abundance[species], unknown);
-        }
-    }
-    return is_new;
-}
-
-// A guess at the share of the sites that each species takes. It is 0 only for a species that can
-// never appear.
-static double *guess_abundance(Builder *builder) {
-    const Model *model = builder->model;
-    const Compiled *compiled = builder->compiled;
-    double *abundance = ARENA_NEW(&builder->scratch, double, model->species_count);
-    double sites = (double)box_site_count(&compiled->box);
-    abundance[0] = 1;
-    for (int i = 0; i < model->fill_count; i++) {
-        const Fill *fill = &model->fills[i];
-        int64_t count = model->points[compiled->batch.first_point].fill_counts[i];
-        abundance[fill->species] += fill->is_background ? 1 : ((double)count + 1) / sites;
-    }
-    for (bool found_new = true; found_new;) {
-        found_new = false;
-        for (int i = 0; i < model->process_count; i++)
-            for (int k = 0; k < model->processes[i].placement_count; k++) {
-                const Placement *placement = &model->processes[i].placements[k];
-                if (can_match(placement, abundance, model->species_count))
-                    found_new |= note_products(placement, abundance);
-            }
-    }
-    return abundance;
-}
-
-// A site that changes, if any does. Taking the same corner of every pattern keeps neighbourhoods
-// small; taking the rarest species lets most sites be passed over after one read.
-static const PatternSite *choose_anchor(const Placement *placement, const double *abundance) {
-    const PatternSite *best = placement->sites;
-    for (int i = 1; i < placement->site_count; i++) {
-        const PatternSite *site = &placement->sites[i];
-        if (site->after == UNCHANGED)
-            continue;
-        double rarer = abundance ? abundance[species_set_first(best->before)] -
-                                       abundance[species_set_first(site->before)]
-                                 : 0;
-        if (best->after == UNCHANGED || rarer > 0 ||
-            (rarer == 0 && site_compare(&site->site, &best->site) < 0))
-            best = site;
-    }
-    return best;
-}
-
 static Span make_leads(Builder *builder, const Process *process, const MoveSource *source) {
     const Box *box = &builder->compiled->box;
     Span leads = {builder->compiled->sizes.leads, 0};
@@ -95,21 +21,6 @@ static Span make_leads(Builder *builder, const Process *process, const MoveSourc
             leads.count++;
         }
     return leads;
-}
-
-static Span make_writes(Builder *builder, const MoveSource *source) {
-    Span writes = {builder->compiled->sizes.writes, 0};
-    for (int i = 0; i < source->placement->site_count; i++) {
-        const PatternSite *site = &source->placement->sites[i];
-        if (site->after == UNCHANGED)
-            continue;
-        int program = energy_program(builder, site);
-        Write write = {make_offset(builder, site_relative_to(site->site, source->anchor)),
-                       site->after, builder->programs[program].root};
-        TABLE_APPEND(builder, writes, write);
-        writes.count++;
-    }
-    return writes;
 }
 
 static Span make_tally_changes(Builder *builder, int process, const Placement *placement) {
@@ -138,27 +49,130 @@ static Span make_tally_changes(Builder *builder, int process, const Placement *p
     return span;
 }
 
+static Span append_sum(Builder *builder, ValueSum sum) {
+    Span span = {builder->compiled->sizes.weighted_values, sum.count};
+    for (int i = 0; i < sum.count; i++)
+        TABLE_APPEND(builder, weighted_values, sum.terms[i]);
+    return span;
+}
+
+static EnergyChange make_lift(Builder *builder, int lifted_to, MoveSource *source) {
+    PatternSite sites[MAX_PATTERN_SITES];
+    Placement lifted = {.sites = sites, .site_count = source->placement->site_count};
+    for (int i = 0; i < lifted.site_count; i++) {
+        PatternSite site = source->placement->sites[i];
+        bool is_lifted = site.after != UNCHANGED && !species_set_has(&site.before, lifted_to);
+        sites[i] = (PatternSite){
+            .site = site.site, .before = site.before, .after = is_lifted ? lifted_to : UNCHANGED};
+    }
+    return build_energy_change(builder, &lifted, source->anchor, &source->reads);
+}
+
+static int32_t make_barrier(Builder *builder, const Process *process, const Move *move,
+                            MoveSource *source) {
+    const BarrierRule *rule = &process->barrier;
+    Barrier barrier = {.base = rule->base.first + (move->rate.value - process->rate.first),
+                       .proximity = rule->proximity,
+                       .is_reverse = rule->is_reverse,
+                       .lifts = rule->lifts};
+    barrier.shift = append_sum(builder, source->placement->barrier_shift);
+    barrier.reference_energy = append_sum(builder, source->placement->reference_energy);
+    if (rule->lifts)
+        barrier.lift = make_lift(builder, rule->lifted_to, source);
+    TABLE_APPEND(builder, barriers, barrier);
+    return builder->compiled->sizes.barriers - 1;
+}
+
+static void find_centre(const Lattice *lattice, const MoveSource *source, double centre[3]) {
+    const Placement *placement = source->placement;
+    int changing = 0;
+    for (int i = 0; i < placement->site_count; i++)
+        changing += pattern_site_changes(&placement->sites[i]);
+    for (int axis = 0; axis < 3; axis++) {
+        for (int i = 0; i < placement->site_count; i++) {
+            SiteRef site = site_relative_to(placement->sites[i].site, source->anchor);
+            if (!changing || pattern_site_changes(&placement->sites[i]))
+                centre[axis] += site.cell[axis] + lattice->sites[site.basis].position[axis];
+        }
+        centre[axis] /= changing ? changing : placement->site_count;
+    }
+}
+
+static int32_t until_step(const Builder *builder, Span changes) {
+    const int8_t *weights = builder->model->until_weights;
+    int32_t step = 0;
+    // The first change is the process's own count.
+    for (int i = 1; i < changes.count && weights; i++) {
+        TallyChange change = builder->compiled->tables.tally_changes[changes.first + i];
+        step += change.amount * weights[change.tally];
+    }
+    return step;
+}
+
+static double move_reads(const Builder *builder, const Move *move) {
+    double reads =
+        1 + count_reads(builder, move->rate.counts) + energy_change_reads(builder, &move->clusters);
+    const Barrier *barrier =
+        move->law == LAW_BARRIER ? &builder->compiled->tables.barriers[move->barrier] : NULL;
+    return barrier && barrier->lifts ? reads + energy_change_reads(builder, &barrier->lift) : reads;
+}
+
 static void add_move(Builder *builder, int process_index, const Placement *placement,
                      const PatternSite *anchor, PatternList *lists) {
     const Process *process = &builder->model->processes[process_index];
-    int32_t index = builder->compiled->sizes.moves;
-    MoveSource source = {placement, anchor->site, other_sites(builder, placement, anchor->site)};
-    Move move = {.law = process->law,
-                 .gas_energy = process->gas_energy.count ? process->gas_energy.terms->value : -1};
-    move.rate = (Term){process->rate.first,
-                       make_counts(builder, placement, source.anchor, false, &source.reads)};
+    MoveSource source = {.placement = placement, .anchor = anchor->site};
+    Move move = {.rate.value = process->rate.first, .law = process->law, .process = process_index};
+    Laid laid = {placement, anchor->site};
+    if (!resolve_counts(builder, &(Scene){placement, anchor->site, false}, laid, &move.rate,
+                        &source.reads))
+        return;
     move.leads = make_leads(builder, process, &source);
-    move.writes = make_writes(builder, &source);
+    move.clusters = build_energy_change(builder, placement, anchor->site, &source.reads);
+    move.energy_shift = append_sum(builder, process->gas_energy);
+    move.energy_shift.count += append_sum(builder, placement->energy_shift).count;
+    if (move.law == LAW_BARRIER)
+        move.barrier = make_barrier(builder, process, &move, &source);
+    move.writes = build_writes(builder, placement, anchor->site);
     move.tally_changes = make_tally_changes(builder, process_index, placement);
-    TABLE_APPEND(builder, moves, move);
+    move.until_step = until_step(builder, move.tally_changes);
+    find_centre(&builder->model->lattice, &source, move.centre);
 
-    Pattern pattern = {other_sites(builder, placement, anchor->site), index,
-                       1 + count_reads(builder, move.rate.counts)};
-    for (int i = 0; i < move.writes.count; i++)
-        pattern.item_reads +=
-            edge_reads(builder, builder->compiled->tables.writes[move.writes.first + i].clusters);
-    root_lists_add(builder, lists, anchor, pattern);
+    int32_t index = builder->compiled->sizes.moves;
+    TABLE_APPEND(builder, moves, move);
+    ReadList conditions =
+        root_lists_add(builder, lists, placement, anchor,
+                       (Pattern){.item = index, .item_reads = move_reads(builder, &move)});
+    for (int i = 0; i < conditions.count; i++)
+        add_read(builder, &source.reads, conditions.reads[i]);
+    source.reads.reads =
+        arena_copy(&builder->scratch, source.reads.reads, (size_t)source.reads.count, sizeof(Read));
     ARENA_APPEND(&builder->scratch, builder->sources, index, source);
+    arena_free(&builder->transient);
+}
+
+// A move knows the species of each site that it writes. A site whose payload alone changes may have
+// alternatives, and each of those gets a move of its own.
+// NOLINTNEXTLINE(misc-no-recursion)
+static void add_moves(Builder *builder, int process, const Placement *placement,
+                      const double *abundance, PatternList *lists) {
+    for (int i = 0; i < placement->site_count; i++) {
+        const PatternSite *site = &placement->sites[i];
+        if (!pattern_site_changes(site) || species_set_size(site->before) == 1)
+            continue;
+        for (int species = 0; species < builder->model->species_count && !builder->is_too_large;
+             species++) {
+            if (!species_set_has(&site->before, species))
+                continue;
+            Placement *one = arena_copy(&builder->scratch, placement, 1, sizeof *placement);
+            one->sites = arena_copy(&builder->scratch, one->sites, (size_t)one->site_count,
+                                    sizeof *one->sites);
+            one->sites[i].before = (SpeciesSet){0};
+            species_set_add(&one->sites[i].before, species);
+            add_moves(builder, process, one, abundance, lists);
+        }
+        return;
+    }
+    add_move(builder, process, placement, choose_anchor(placement, abundance), lists);
 }
 
 void build_moves(Builder *builder, AnchorRule rule) {
@@ -169,9 +183,8 @@ void build_moves(Builder *builder, AnchorRule rule) {
         for (int k = 0; k < model->processes[i].placement_count && !builder->is_too_large; k++) {
             const Placement *placement = &model->processes[i].placements[k];
             if (can_match(placement, abundance, model->species_count))
-                add_move(builder, i, placement,
-                         choose_anchor(placement, rule == ANCHOR_ON_RAREST ? abundance : NULL),
-                         lists);
+                add_moves(builder, i, placement, rule == ANCHOR_ON_RAREST ? abundance : NULL,
+                          lists);
         }
     Compiled *compiled = builder->compiled;
     compiled->tables.move_roots = build_roots(builder, lists);

@@ -14,6 +14,7 @@ typedef struct {
     SlotName name;
     uint8_t *class_of; // [species]
     int class_count;
+    bool with_payload;
     int32_t weight; // of its class in the key
 } Slot;
 
@@ -35,7 +36,8 @@ static Slot *find_slot(Stencil *stencil, int anchor_basis, SiteRef site) {
     int count = stencil->names.count, index = index_map_add(&stencil->names, &name);
     if (index == count) {
         uint8_t *classes = ARENA_NEW(&builder->scratch, uint8_t, builder->model->species_count);
-        ARENA_APPEND(&builder->scratch, stencil->slots, count, (Slot){name, classes, 1, 0});
+        ARENA_APPEND(&builder->scratch, stencil->slots, count,
+                     (Slot){.name = name, .class_of = classes, .class_count = 1});
         SlotList *list = &stencil->reading[site.basis];
         ARENA_APPEND(&builder->scratch, list->slots, list->count, index);
         builder->is_too_large |= count >= MAX_TABLE_ENTRIES / 8;
@@ -55,15 +57,6 @@ static void split_classes(Slot *slot, const SpeciesSet *set, int species_count) 
     }
 }
 
-// `frame` is where the reads are seen from, itself seen from the anchor.
-static void add_reads(Stencil *stencil, int anchor_basis, SiteRef frame, ReadList list) {
-    SiteRef anchor = site_relative_to((SiteRef){0}, frame);
-    for (int i = 0; i < list.count; i++)
-        split_classes(
-            find_slot(stencil, anchor_basis, site_relative_to(list.reads[i].site, anchor)),
-            list.reads[i].species, stencil->builder->model->species_count);
-}
-
 static void collect_slots(Stencil *stencil) {
     Builder *builder = stencil->builder;
     const Model *model = builder->model;
@@ -74,25 +67,14 @@ static void collect_slots(Stencil *stencil) {
         for (int species = 0; species < model->species_count; species++)
             own->class_of[species] = (uint8_t)species;
     }
-    struct ProgramUse {
-        SlotName from;
-        int32_t program;
-    };
-    IndexMap uses = {.arena = &builder->scratch, .key_size = sizeof(struct ProgramUse)};
     for (int move = 0; move < builder->compiled->sizes.moves && !builder->is_too_large; move++) {
         const MoveSource *source = &builder->sources[move];
-        add_reads(stencil, source->anchor.basis, (SiteRef){0}, source->reads);
-        for (int i = 0; i < source->placement->site_count; i++) {
-            const PatternSite *site = &source->placement->sites[i];
-            if (site->after == UNCHANGED)
-                continue;
-            struct ProgramUse use = {
-                {source->anchor.basis, site_relative_to(site->site, source->anchor)},
-                energy_program(builder, site)};
-            int known = uses.count;
-            if (index_map_add(&uses, &use) == known)
-                add_reads(stencil, use.from.anchor_basis, use.from.site,
-                          builder->programs[use.program].reads);
+        for (int i = 0; i < source->reads.count; i++) {
+            Read read = source->reads.reads[i];
+            Slot *slot = find_slot(stencil, source->anchor.basis, read.site);
+            slot->with_payload |= read.with_payload;
+            if (read.species)
+                split_classes(slot, read.species, model->species_count);
         }
     }
 }
@@ -157,10 +139,11 @@ static Span make_touches(const Stencil *stencil, const MoveSource *source) {
         const PatternSite *site = &source->placement->sites[i];
         SlotList list = stencil->reading[site->site.basis];
         int before = species_set_first(site->before);
-        for (int k = 0; k < list.count && site->after != UNCHANGED; k++) {
+        for (int k = 0; k < list.count && pattern_site_changes(site); k++) {
             const Slot *slot = &stencil->slots[list.slots[k]];
-            int step = slot->class_of[site->after] - slot->class_of[before];
-            if (!step)
+            int step =
+                site->after == UNCHANGED ? 0 : slot->class_of[site->after] - slot->class_of[before];
+            if (!step && !(slot->with_payload && site->payload_from != PAYLOAD_KEPT))
                 continue;
             SiteRef anchor =
                 site_relative_to(site_relative_to(site->site, source->anchor), slot->name.site);
@@ -183,7 +166,9 @@ bool build_touches(Builder *builder) {
         .names = {.arena = &builder->scratch, .key_size = sizeof(SlotName)},
         .reading = ARENA_NEW(&builder->scratch, SlotList, builder->model->lattice.site_count)};
     collect_slots(&stencil);
-    bool fits = assign_weights(&stencil);
+    // A key holds species alone, and a table one time and place.
+    bool fits =
+        !builder->model->payload && !builder->model->formula_starts && assign_weights(&stencil);
     for (int i = 0; i < compiled->sizes.moves && !builder->is_too_large; i++) {
         Span touches = make_touches(&stencil, &builder->sources[i]);
         compiled->tables.moves[i].touches = touches;
@@ -199,9 +184,9 @@ bool build_touches(Builder *builder) {
     const int *zones = compiled->keys.zone_counts;
     double keys = builder->model->species_count +
                   (double)compiled->keys.keys_a_zone * zones[0] * zones[1] * zones[2];
-    if (keys > KEY_LIMIT || compiled->most_touches > UINT16_MAX ||
+    if (keys > KEY_LIMIT || compiled->most_touches > UINT8_MAX ||
         keys * tally_layout(builder->model).count > MAX_TABLE_ENTRIES ||
-        keys * compiled->batch.point_count * (compiled->most_moves + 1) > MAX_TABLE_ENTRIES)
+        keys * compiled_row_count(compiled) * (compiled->most_moves + 1) > MAX_TABLE_ENTRIES)
         return false;
     compiled->keys.key_count = (int32_t)keys;
     return true;

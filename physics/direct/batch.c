@@ -17,6 +17,8 @@ WorkspaceLayout workspace_layout(const Compiled *compiled, bool has_keys) {
     layout.pending_count = effect_count ? effect_count : tally_layout(compiled->model).count;
     layout.pending = add_part(&layout, layout.pending_count, sizeof(Wide));
     layout.lattice = add_part(&layout, layout.site_count, has_keys ? sizeof(Key) : 1);
+    layout.payload = add_part(&layout, layout.site_count,
+                              payload_words(compiled->model->payload) * sizeof(uint32_t));
     layout.site_rates = add_part(&layout, has_keys ? 0 : layout.site_count, sizeof(double));
     int64_t count = layout.site_count;
     do {
@@ -50,7 +52,9 @@ void direct_batch_free(DirectBatch *batch) {
 // Threads share out the lattices in pieces, so that one large lattice keeps them all busy.
 typedef struct {
     int64_t replica, first, count;
-    uint8_t *species; // the replica's, in the ensemble
+    uint8_t *species;                    // the replica's, in the ensemble
+    char *payload;                       // likewise
+    size_t payload_start, payload_bytes; // of the piece
 } Piece;
 
 enum { PIECE_SITES = 1 << 16 };
@@ -71,18 +75,25 @@ static Piece piece_at(const DirectBatch *batch, int64_t index) {
     piece.count = left < PIECE_SITES ? left : PIECE_SITES;
     int64_t before = (int64_t)batch->compiled.batch.first_point * batch->ensemble->model->replicas;
     piece.species = ensemble_species(batch->ensemble, before + piece.replica);
+    piece.payload = (char *)ensemble_payload(batch->ensemble, before + piece.replica);
+    size_t each = payload_words(batch->plan.tables.payload) * sizeof(uint32_t);
+    piece.payload_start = piece.first * each;
+    piece.payload_bytes = piece.count * each;
     return piece;
 }
 
 static WorkspaceHead make_head(const DirectBatch *batch, int64_t replica) {
     const Replica *state = &batch->ledger.replicas[replica];
     int64_t replicas = batch->ensemble->model->replicas;
-    WorkspaceHead head = {
-        .clock = state->clock, .draws = state->draws, .point = (int32_t)(replica / replicas)};
+    WorkspaceHead head = {.point = (int32_t)(replica / replicas)};
     head.key = random_key(batch->ensemble->seed,
                           (uint32_t)(batch->compiled.batch.first_point + head.point),
                           (uint32_t)(replica % replicas), RANDOM_EVENTS);
-    head_follow_ledger(&head, &batch->ledger, state);
+    StopMargins margins = stop_margins(
+        batch->ensemble, (int64_t)batch->compiled.batch.first_point * replicas + replica);
+    head.events_left = margins.events;
+    head.until_left = margins.until;
+    head_follow_ledger(&head, &batch->ledger, state, batch->plan.layout.site_count);
     return head;
 }
 
@@ -92,6 +103,9 @@ void direct_batch_load(const DirectBatch *batch, char *workspaces, size_t pitch)
         Piece piece = piece_at(batch, i);
         char *workspace = workspaces + piece.replica * pitch;
         char *lattice = workspace + batch->plan.layout.lattice;
+        if (piece.payload)
+            memcpy(workspace + batch->plan.layout.payload + piece.payload_start,
+                   piece.payload + piece.payload_start, piece.payload_bytes);
         if (piece.first == 0)
             *(WorkspaceHead *)workspace = make_head(batch, piece.replica);
         if (batch->plan.tables.lookup.key_count)
@@ -105,7 +119,12 @@ void direct_batch_save(const DirectBatch *batch, const char *workspaces, size_t 
 #pragma omp parallel for num_threads(copy_threads(batch))
     for (int64_t i = 0; i < batch->replica_count * pieces_a_replica(batch); i++) {
         Piece piece = piece_at(batch, i);
-        const char *lattice = workspaces + piece.replica * pitch + batch->plan.layout.lattice;
+        const char *workspace = workspaces + piece.replica * pitch;
+        const char *lattice = workspace + batch->plan.layout.lattice;
+        if (piece.payload)
+            memcpy(piece.payload + piece.payload_start,
+                   workspace + batch->plan.layout.payload + piece.payload_start,
+                   piece.payload_bytes);
         if (batch->plan.tables.lookup.key_count)
             for (int64_t site = piece.first; site < piece.first + piece.count; site++)
                 piece.species[site] =

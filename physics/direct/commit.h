@@ -4,6 +4,7 @@
 #define KMC_DIRECT_COMMIT_H
 
 #include "physics/direct/select.h"
+#include "physics/state/period.h"
 
 // What one commit added.
 typedef struct {
@@ -12,9 +13,37 @@ typedef struct {
     bool has_finished;
 } Committed;
 
-PORTABLE void head_follow_ledger(WorkspaceHead *head, const Ledger *ledger, const Replica *state) {
-    head->stop = ledger_next_stop(ledger, &ledger->schedules[head->point], state);
+PORTABLE void head_follow_ledger(WorkspaceHead *head, const Ledger *ledger, const Replica *state,
+                                 int64_t sites) {
+    int32_t row = head->point * ledger->stage_count + (int32_t)state->stage;
+    Interval period = {state->period_start, period_last_instant(state)};
+    if (row != head->row || period.low != head->period.low || period.high != head->period.high)
+        head->built = 0;
+    head->row = row;
+    head->period = period;
+    head->clock = state->clock;
+    head->draws = state->draws;
     head->era = state->era;
+    head->stop =
+        fmin(ledger_next_stop(ledger, &ledger->schedules[head->point], state), state->period_end);
+    head->rejections_left = period_rejection_limit(sites) - (int64_t)state->rejections;
+}
+
+// Takes the replica up to its next event, or to the end of its period if that comes first.
+PORTABLE void wait_for_event(const Ledger *ledger, Team team, int64_t replica,
+                             const WorkspaceHead *head, Replica *state, int64_t sites) {
+    const Schedule *schedule = &ledger->schedules[head->point];
+    double until =
+        fmin(head->clock + draw_at(head->key, head->draws).wait / head->total, state->period_end);
+    if (until == INFINITY && schedule->end == INFINITY) {
+        state->status = REPLICA_ABSORBED;
+        return;
+    }
+    ledger_hold(ledger, team, replica, schedule, state, until);
+    if (state->status == REPLICA_FINISHED && head->total == 0)
+        state->status = REPLICA_ABSORBED;
+    if (state->status == REPLICA_RUNNING && state->reached == state->period_end)
+        period_follow(ledger, schedule, state, sites, head->total == 0);
 }
 
 PORTABLE Wide pending_of_tally(const Lookup *lookup, const Wide *slots, int tally) {
@@ -56,15 +85,18 @@ PORTABLE Committed direct_commit(const DirectPlan *plan, const Ledger *ledger, T
         state.clock = head.clock;
         state.draws = head.draws;
         state.reached = fmax(state.reached, head.clock);
-        if (head.has_stopped)
-            ledger_hold(ledger, team, replica, schedule, &state,
-                        head.clock + draw_at(head.key, head.draws).wait / head.total);
-        if (state.status == REPLICA_FINISHED && head.total == 0)
-            state.status = REPLICA_ABSORBED;
+        int64_t sites = plan->layout.site_count;
+        state.rejections = (uint64_t)(period_rejection_limit(sites) - head.rejections_left);
+        if (head.events_left <= 0 || head.until_left <= 0)
+            state.status = REPLICA_STOPPED;
+        else if (head.rejections_left <= 0)
+            period_shorten(ledger, schedule, &state);
+        else if (head.has_stopped)
+            wait_for_event(ledger, team, replica, &head, &state, sites);
         committed.time = state.reached - before;
         committed.share = committed.time / schedule->end;
         committed.has_finished = state.status != REPLICA_RUNNING;
-        head_follow_ledger(&head, ledger, &state);
+        head_follow_ledger(&head, ledger, &state, sites);
     }
     team_sync();
     for (int i = team.lane; workspace && i < plan->layout.pending_count; i += team.width)

@@ -26,15 +26,15 @@ struct CpuEngine {
 enum { SLICE_FACTOR = 10, DRAW_COUNT = 32, CACHE_LINES = 128 };
 
 PORTABLE uint64_t run_replica(const CpuEngine *self, int32_t replica, uint64_t deadline,
-                              bool has_keys) {
+                              bool has_keys, bool varies) {
     // A local copy, which the compiler knows that no store changes.
     const DirectPlan plan = self->batch.plan;
     Draw draws[DRAW_COUNT];
-    const Selection run = {&plan,    self->workspaces + replica * self->pitch,
-                           {0, 1},   plan.layout.depth,
-                           has_keys, true,
-                           draws,    DRAW_COUNT,
-                           deadline};
+    const Selection run = {&plan,      self->workspaces + replica * self->pitch,
+                           {0, 1},     plan.layout.depth,
+                           has_keys,   varies,
+                           true,       draws,
+                           DRAW_COUNT, deadline};
     uint64_t events = 0;
     Committed committed;
     do {
@@ -46,8 +46,11 @@ PORTABLE uint64_t run_replica(const CpuEngine *self, int32_t replica, uint64_t d
 }
 
 PORTABLE uint64_t run_either_way(const CpuEngine *self, int32_t replica, uint64_t deadline) {
-    return self->batch.plan.tables.lookup.key_count ? run_replica(self, replica, deadline, true)
-                                                    : run_replica(self, replica, deadline, false);
+    const Tables *tables = &self->batch.plan.tables;
+    if (tables->lookup.key_count)
+        return run_replica(self, replica, deadline, true, false);
+    return tables->formula_starts ? run_replica(self, replica, deadline, false, true)
+                                  : run_replica(self, replica, deadline, false, false);
 }
 
 static uint64_t run_baseline(const CpuEngine *self, int32_t replica, uint64_t deadline) {

@@ -5,10 +5,11 @@
 // One warp must get through an event well within the limit on a launch.
 static const double most_gpu_reads = 2e5;
 
-static double largest_value(const Point *point, ValueTable table) {
+static double largest_value(const Model *model, const Point *point, ValueTable table) {
     double largest = 0;
-    for (int i = 0; i < table.length; i++)
-        largest = fmax(largest, point->values[table.first + i]);
+    for (size_t stage = 0; stage < (size_t)model->stage_count; stage++)
+        for (int i = 0; i < table.length; i++)
+            largest = fmax(largest, point->values[stage * model->value_count + table.first + i]);
     return largest;
 }
 
@@ -18,9 +19,12 @@ static double guess_events(const Model *model, const Point *point) {
     double rate_a_cell = 0;
     for (int i = 0; i < model->process_count; i++) {
         const Process *process = &model->processes[i];
-        rate_a_cell += largest_value(point, process->rate) * process->placement_count;
+        rate_a_cell += largest_value(model, point, process->rate) * process->placement_count;
     }
-    return fmin(1e15, rate_a_cell * (double)box_cell_count(&point->box) * point->end);
+    // The value of a formula is only a sample, so allow some events a site beside it.
+    double events = (double)box_cell_count(&point->box) *
+                    (rate_a_cell * point->end + (model->formula_starts ? 100 : 0));
+    return fmin(events, point->event_limit ? (double)point->event_limit : 1e15);
 }
 
 static void add_batch(const Compiled *compiled, DirectEstimate *estimate) {
@@ -51,7 +55,9 @@ static void add_batch(const Compiled *compiled, DirectEstimate *estimate) {
 
 bool direct_fits_a_launch(const Compiled *compiled) {
     double rounds = ceil(compiled->most_touches / 32.0) + 4;
-    return compiled->fits_lookup || rounds * compiled->most_reads <= most_gpu_reads;
+    return compiled->fits_lookup ||
+           rounds * compiled->most_reads * (compiled->tables.formula_starts ? 4 : 1) <=
+               most_gpu_reads;
 }
 
 bool direct_estimate(const Model *model, DirectEstimate *estimate, Error *error) {

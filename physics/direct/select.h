@@ -8,6 +8,7 @@
 #include "physics/base/deadline.h"
 #include "physics/direct/tree.h"
 #include "physics/random/random.h"
+#include "physics/rates/apply.h"
 #include "physics/rates/evaluate.h"
 
 // The random numbers of one event.
@@ -22,14 +23,14 @@ PORTABLE Draw draw_at(uint64_t key, uint64_t index) {
     return draw;
 }
 
-// One team's run of events on one replica. The team's width, `has_keys` and `draw_count` are
-// constants wherever this is inlined, so each combination compiles to its own loop.
+// One team's run of events on one replica. The team's width, `has_keys`, `varies` and `draw_count`
+// are constants wherever this is inlined, so each combination compiles to its own loop.
 typedef struct {
     const DirectPlan *plan;
     char *workspace;
     Team team;
     int depth; // of the tree
-    bool has_keys;
+    bool has_keys, varies;
     bool has_replica; // an idle team only keeps in step
     Draw *draws;      // the team's own
     int draw_count;
@@ -43,7 +44,7 @@ enum { MOST_EVENTS_A_SELECTION = 1 << 13 };
 typedef struct {
     Tree tree;
     View view;
-    const Four *cumulatives; // of its point
+    const Four *cumulatives; // of its row
     Pending pending;
 } Working;
 
@@ -52,6 +53,8 @@ typedef struct {
     SiteIndex site;
     Position anchor;
     Span touches;
+    int32_t until_step;
+    double target;    // uniform below the move's rate or bound
     int32_t effect;   // with a look-up table
     const Move *move; // without one
 } Event;
@@ -71,18 +74,24 @@ PORTABLE void look_up_event(const Working *work, double target, Event *event) {
     event->touches.first = choice.first_touch;
     event->touches.count = choice.touch_count;
     event->effect = choice.effect;
+    event->until_step = choice.until_step;
 }
 
 PORTABLE Event find_event(const Working *work, double target, bool is_wanted) {
     Event event = {0};
     event.site = tree_pick(&work->tree, &target);
     event.anchor = position_of(&work->view.tables->geometry, event.site);
-    if (work->tree.has_keys)
+    if (work->tree.has_keys) {
         look_up_event(work, target, &event);
-    else if (is_wanted && event.site < work->tree.layout->site_count)
-        event.move = site_rates_until(&work->view, &event.anchor, target).move;
-    if (event.move)
+    } else if (is_wanted && event.site < work->tree.layout->site_count) {
+        RateSum rates = site_rates_until(&work->view, &event.anchor, target);
+        event.move = rates.move;
+        event.target = target - rates.before;
+    }
+    if (event.move) {
         event.touches = event.move->touches;
+        event.until_step = event.move->until_step;
+    }
     return event;
 }
 
@@ -179,37 +188,53 @@ PORTABLE void fill_draws(const Selection *run, const WorkspaceHead *head) {
     team_sync();
 }
 
-// Returns whether the event came before the stop. One that does not keeps its draw, so where a
-// selection ends has no effect on the trajectory.
+PORTABLE bool may_go_on(const WorkspaceHead *head) {
+    return (head->events_left > 0) & (head->until_left > 0) & (head->rejections_left > 0);
+}
+
+// Returns whether the replica can go on. An event that would pass the stop keeps its draw, so
+// where a selection ends has no effect on the trajectory.
 PORTABLE bool step(Working *work, Team team, WorkspaceHead *head, Draw draw, bool is_running) {
     double total = tree_total(&work->tree);
     Event event = find_event(work, draw.pick * total, is_running);
     double time = head->clock + draw.wait / total;
-    bool happens = is_running & (time < head->stop);
-    if (!IS_DEVICE_CODE && !happens)
+    bool is_due = is_running & (time < head->stop);
+    if (!IS_DEVICE_CODE && !is_due)
         return false;
-    head->clock = happens ? time : head->clock;
-    head->draws += happens;
+    head->clock = is_due ? time : head->clock;
+    head->draws += is_due;
+    bool happens = is_due & (work->tree.has_keys ? event.effect != 0 : event.move != NULL);
+    if (work->view.varies && happens) {
+        happens = move_is_accepted(&work->view, &event.anchor, event.move, time, event.target);
+        head->rejections_left -= !happens;
+    }
+    head->events_left -= happens;
+    head->until_left -= happens ? event.until_step : 0;
     work->pending.unit = pending_unit(head->era, time);
     event.touches.count = happens ? event.touches.count : 0;
     event.effect = happens ? event.effect : 0;
     event.move = happens ? event.move : NULL;
     execute_event(work, team, &event);
-    return happens;
+    return is_due & may_go_on(head);
 }
 
-PORTABLE Working working_of(const Selection *run, int point) {
+PORTABLE Working working_of(const Selection *run, const WorkspaceHead *head) {
     const DirectPlan *plan = run->plan;
     const Lookup *lookup = &plan->tables.lookup;
     Working work = {{&plan->layout, run->workspace, run->depth, run->has_keys, NULL},
-                    view_of(&plan->tables, point, (uint8_t *)run->workspace + plan->layout.lattice),
+                    view_of(&plan->tables, head->row,
+                            (uint8_t *)run->workspace + plan->layout.lattice,
+                            (uint32_t *)(run->workspace + plan->layout.payload)),
                     NULL,
                     {(Wide *)(run->workspace + plan->layout.pending), 0}};
+    work.view.varies = run->varies;
+    work.view.time = head->period;
     if (run->has_keys) {
-        work.tree.totals = lookup->totals + (size_t)point * lookup->key_count;
-        work.cumulatives = lookup->cumulatives + (size_t)point * lookup->key_count * lookup->fours;
+        work.tree.totals = lookup->totals + (size_t)head->row * lookup->key_count;
+        work.cumulatives =
+            lookup->cumulatives + (size_t)head->row * lookup->key_count * lookup->fours;
 #ifdef __CUDACC__
-        // Or the compiler adds the point's offset again at every load.
+        // Or the compiler adds the row's offset again at every load.
         asm("" : "+l"(work.tree.totals), "+l"(work.cumulatives));
         __builtin_assume(__isGlobal(work.tree.totals) && __isGlobal(work.cumulatives));
 #endif
@@ -220,8 +245,9 @@ PORTABLE Working working_of(const Selection *run, int point) {
 // Runs events until the deadline, or until the next one would pass the stop.
 PORTABLE void direct_select(const Selection *run) {
     WorkspaceHead head = *(const WorkspaceHead *)run->workspace;
-    Working work = working_of(run, head.point);
-    bool is_built = build_tree(run, &work, &head), is_running = is_built && run->has_replica;
+    Working work = working_of(run, &head);
+    bool is_built = build_tree(run, &work, &head),
+         is_running = is_built && run->has_replica && may_go_on(&head);
     bool has_time = true;
     for (int done = 0; done < MOST_EVENTS_A_SELECTION && has_time && teams_any(is_running);
          done += run->draw_count) {

@@ -2,6 +2,7 @@
 #ifndef KMC_DIRECT_WORKSPACE_H
 #define KMC_DIRECT_WORKSPACE_H
 
+#include "physics/rates/formula.h"
 #include "physics/rates/tables.h"
 #include "physics/state/ledger.h"
 
@@ -10,8 +11,9 @@ enum { MIN_TREE_DEPTH = 3, MAX_TREE_DEPTH = 24 };
 // Bytes from the start of the block. The host fills in all before `site_rates`, and the rest
 // starts as zeros.
 typedef struct {
-    int64_t pending;    // a slot for each effect if there is a look-up table, else for each tally
-    int64_t lattice;    // keys if there is a look-up table, else species
+    int64_t pending; // a slot for each effect if there is a look-up table, else for each tally
+    int64_t lattice; // keys if there is a look-up table, else species
+    int64_t payload;
     int64_t site_rates; // only without a look-up table
     int64_t end;
     int32_t pending_count, depth;
@@ -36,7 +38,11 @@ typedef struct {
     uint64_t key;     // of the random stream
     int64_t built;    // how many sums of the tree's bottom level are up to date
     int32_t point;    // counted from the start of the batch
-    bool has_stopped; // the next event is held back by `stop`
+    int32_t row;      // of the tables
+    Interval period;  // over which the tree bounds the rates
+    // Events stop when one of these reaches 0.
+    int64_t events_left, until_left, rejections_left;
+    bool has_stopped; // for `stop`, or for one of the three above
 } WorkspaceHead;
 
 #endif

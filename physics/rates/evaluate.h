@@ -1,172 +1,151 @@
-// The rate evaluator: which moves match at a site, how fast they are, and what they do.
+// The rate evaluator. Where values have formulas, it gives an upper bound on each rate over the
+// view's time, and so lower bounds on energies; for an instant, both are exact.
 #ifndef KMC_RATES_EVALUATE_H
 #define KMC_RATES_EVALUATE_H
 
-#include "physics/model/model.h"
 #include "physics/rates/law.h"
-#include "physics/rates/tables.h"
-#include "physics/state/ledger.h"
+#include "physics/rates/match.h"
 
-// One lattice at one sweep point, as it would be after the first `assumed` writes of a move.
+// One move at one anchor.
 typedef struct {
-    const Tables *tables;
-    const double *values;
-    uint8_t *species;
-    int assumed;
-    const Write *assumed_writes;
-    const SiteIndex *assumed_sites;
-} View;
+    const View *view;
+    const Position *anchor;
+    const Move *move;
+    Domain domain; // only if the view varies
+} Candidate;
 
-// `point` counts from the start of the batch.
-PORTABLE View view_of(const Tables *tables, int point, uint8_t *species) {
-    View view = {tables, tables->values + (size_t)point * tables->value_count, NULL, 0, NULL, NULL};
-    view.species = species;
-    return view;
-}
-
-// species_count past an open edge.
-PORTABLE int species_at(const View *view, const Position *at, const Offset *offset) {
-    SiteIndex site = site_at(&view->tables->geometry, at, offset);
-    if (site == NO_SITE)
-        return view->tables->species_count;
-    int species = view->species[site];
-    for (int i = 0; i < view->assumed; i++)
-        species = view->assumed_sites[i] == site ? view->assumed_writes[i].species : species;
-    return species;
-}
-
-PORTABLE MatchEdge match_start(const View *view, const MatchEdge *roots, const Position *at) {
-    return roots[at->basis * view->tables->species_count +
-                 view->species[at->cell_start + at->basis]];
-}
-
-// The next item that matches, or -1 when there are no more.
-PORTABLE int32_t match_next(const View *view, const Position *at, MatchEdge *cursor) {
-    const Tables *tables = view->tables;
-    while (cursor->items.count == 0) {
-        if (cursor->node < 0)
-            return -1;
-        const MatchNode *node = &tables->nodes[cursor->node];
-        *cursor = tables->edges[node->first_edge + species_at(view, at, &node->site)];
+// The centre is wrapped into the box, so a step and its reverse agree on it across an edge.
+PORTABLE Candidate candidate_of(const View *view, const Position *anchor, const Move *move) {
+    Candidate candidate = {view, anchor, move, {view->time, {{0, 0}, {0, 0}, {0, 0}}}};
+    for (int i = 0; view->varies && i < 3; i++) {
+        double along = anchor->cell[i] + move->centre[i], wrap = view->tables->geometry.wrap[i];
+        along = wrap > 0 ? along - wrap * floor(along / wrap) : along;
+        for (int axis = 0; axis < 3; axis++)
+            candidate.domain.position[axis] = interval_of_point(
+                candidate.domain.position[axis].low + along * view->tables->cell[i][axis]);
     }
-    cursor->items.count--;
-    return tables->items[cursor->items.first++];
+    return candidate;
 }
 
-// What the neighbour counts add to the index of the term's value.
-PORTABLE int32_t term_shift(const View *view, const Position *at, const Term *term) {
-    const Tables *tables = view->tables;
-    int32_t shift = 0;
-    for (int i = 0; i < term->counts.count; i++) {
-        Count count = tables->counts[term->counts.first + i];
-        for (int k = 0; k < count.sites.count; k++) {
-            int species = species_at(view, at, &tables->offsets[count.sites.first + k]);
-            shift += count.stride * tables->members[count.first_member + species];
-        }
+PORTABLE Interval value_range(const Candidate *candidate, int32_t index) {
+    const View *view = candidate->view;
+    if (view->varies && view->formula_starts[index] >= 0)
+        return formula_range(view->tables->instructions + view->formula_starts[index], view->values,
+                             &candidate->domain);
+    return interval_of_point(view->values[index]);
+}
+
+// A sum, and the sum of its terms' sizes.
+typedef struct {
+    double sum, size;
+} EnergySum;
+
+PORTABLE void energy_add(EnergySum *energy, Interval term, double weight) {
+    double least = weight * (weight < 0 ? term.high : term.low);
+    energy->sum += least;
+    energy->size += fabs(least);
+}
+
+PORTABLE void energy_add_values(EnergySum *energy, const Candidate *candidate, Span span,
+                                double weight) {
+    for (int i = span.first; i < span.first + span.count; i++) {
+        WeightedValue term = candidate->view->tables->weighted_values[i];
+        if (weight * term.weight != 0)
+            energy_add(energy, value_range(candidate, term.value), weight * term.weight);
     }
-    return shift;
 }
 
-// The sites change one after another, each seeing the earlier ones changed, so a cluster that
-// holds several of them counts right in any box.
-PORTABLE double move_energy_change(const View *view, const Position *anchor, const Move *move) {
-    const Tables *tables = view->tables;
-    SiteIndex sites[MAX_PATTERN_SITES];
-    View after = *view;
-    after.assumed_writes = tables->writes + move->writes.first;
-    after.assumed_sites = sites;
-    double change = move->gas_energy < 0 ? 0 : view->values[move->gas_energy], size = fabs(change);
-    for (; after.assumed < move->writes.count; after.assumed++) {
-        const Write *write = &after.assumed_writes[after.assumed];
-        sites[after.assumed] = site_at(&tables->geometry, anchor, &write->site);
-        Position at = position_of(&tables->geometry, sites[after.assumed]);
-        MatchEdge cursor = write->clusters;
-        for (int32_t item; (item = match_next(&after, &at, &cursor)) >= 0;) {
-            const ClusterChange *cluster = &tables->cluster_changes[item];
-            double energy =
-                view->values[cluster->energy.value + term_shift(&after, &at, &cluster->energy)];
-            change += cluster->sign * energy;
-            size += fabs(energy);
-        }
+PORTABLE void energy_add_clusters(EnergySum *energy, const Candidate *candidate,
+                                  const EnergyChange *change) {
+    // Two sums halve the chain of additions.
+    EnergySum broken = {0, 0};
+    for (int i = 0; i < change->pairs.count; i++) {
+        PairEnergies pair =
+            pair_energies(candidate->view, candidate->anchor, change->pairs.first + i);
+        energy_add(energy, value_range(candidate, pair.made), 1);
+        energy_add(&broken, value_range(candidate, pair.broken), -1);
     }
-    // Energies that cancel on paper must cancel here, or T = 0 would turn rounding into a wall.
-    return fabs(change) <= 0x1p-44 * size ? 0 : change;
+    energy->sum += broken.sum;
+    energy->size += broken.size;
+    MatchEdge cursor = change->others;
+    for (int32_t value, sign;
+         (value = cluster_next(candidate->view, candidate->anchor, &cursor, &sign)) >= 0;)
+        energy_add(energy, value_range(candidate, value), sign);
 }
 
-PORTABLE bool move_is_in_range(const Tables *tables, const Position *anchor, const Move *move) {
-    bool found = move->leads.count == 0;
-    for (int i = 0; i < move->leads.count; i++) {
-        const Lead *lead = &tables->leads[move->leads.first + i];
-        bool inside = true;
-        UNROLLED
-        for (int axis = 0; axis < 3; axis++) {
-            uint32_t cell = shifted_cell(&tables->geometry, anchor, &lead->site, axis);
-            inside &= lead->low[axis] <= cell && cell <= lead->high[axis];
-        }
-        found |= inside;
-    }
-    return found;
+// Energies that cancel on paper must cancel here, or T = 0 would turn rounding into a wall.
+PORTABLE double energy_total(EnergySum energy) {
+    return fabs(energy.sum) <= 0x1p-44 * energy.size && energy.size < INFINITY ? 0 : energy.sum;
 }
 
-// The next move that can happen at the anchor, or NULL.
-PORTABLE const Move *move_next(const View *view, const Position *anchor, MatchEdge *cursor) {
-    for (int32_t item; (item = match_next(view, anchor, cursor)) >= 0;)
-        if (move_is_in_range(view->tables, anchor, &view->tables->moves[item]))
-            return &view->tables->moves[item];
-    return NULL;
+// Of clusters, gases and fields.
+PORTABLE double energy_change(const Candidate *candidate) {
+    EnergySum energy = {0, 0};
+    energy_add_clusters(&energy, candidate, &candidate->move->clusters);
+    energy_add_values(&energy, candidate, candidate->move->energy_shift, 1);
+    return energy_total(energy);
+}
+
+// Ea of LAW_BARRIER, before it is raised to 0 or dE. `shift` is the term_shift of the move's rate.
+PORTABLE double barrier_height(const Candidate *candidate, int32_t shift, double change) {
+    const Barrier *barrier = &candidate->view->tables->barriers[candidate->move->barrier];
+    double proximity = candidate->view->values[barrier->proximity];
+    proximity = barrier->is_reverse ? 1 - proximity : proximity;
+    EnergySum height = {0, 0};
+    energy_add(&height, value_range(candidate, barrier->base + shift), 1);
+    energy_add_values(&height, candidate, barrier->shift, 1);
+    energy_add_values(&height, candidate, barrier->reference_energy, -proximity);
+    if (proximity > 0)
+        energy_add(&height, interval_of_point(change), proximity);
+    if (barrier->lifts)
+        energy_add_clusters(&height, candidate, &barrier->lift);
+    return energy_total(height);
 }
 
 PORTABLE double move_rate(const View *view, const Position *anchor, const Move *move) {
-    double rate = view->values[move->rate.value + term_shift(view, anchor, &move->rate)];
-    if (move->law == LAW_CONSTANT || rate == 0)
-        return rate;
-    return rate *
-           law_factor(move->law, move_energy_change(view, anchor, move), view->values[VALUE_KT]);
+    int32_t shift = term_shift(view, anchor, &move->rate);
+    if (shift < 0)
+        return 0;
+    Candidate candidate = candidate_of(view, anchor, move);
+    double rate = value_range(&candidate, move->rate.value + shift).high;
+    if (!(rate > 0))
+        return 0;
+    if (move->law != LAW_CONSTANT) {
+        double change = energy_change(&candidate);
+        double barrier = move->law == LAW_BARRIER ? barrier_height(&candidate, shift, change) : 0;
+        rate *= law_factor(move->law, change, barrier, value_range(&candidate, VALUE_KT));
+    }
+    return rate < MAX_RATE ? rate : MAX_RATE;
 }
 
 typedef struct {
-    double sum;
-    const Move *move; // the one that took the sum past the target, if any did
+    double before, sum; // without and with the last move
+    const Move *move;   // the one that took the sum past the target, if any did
 } RateSum;
 
 // Adds up the rates at an anchor until they pass the target. A move of rate zero never does.
 PORTABLE RateSum site_rates_until(const View *view, const Position *anchor, double target) {
-    RateSum rates = {0, NULL};
+    RateSum rates = {0, 0, NULL};
     MatchEdge cursor = match_start(view, view->tables->move_roots, anchor);
-    while (rates.sum <= target && (rates.move = move_next(view, anchor, &cursor)))
+    while (rates.sum <= target && (rates.move = move_next(view, anchor, &cursor))) {
+        rates.before = rates.sum;
         rates.sum += move_rate(view, anchor, rates.move);
+    }
     return rates;
+}
+
+// Whether a move that was picked by its bound happens at `time`. `target` is uniform below the
+// bound.
+PORTABLE bool move_is_accepted(const View *view, const Position *anchor, const Move *move,
+                               double time, double target) {
+    View now = *view;
+    now.time = interval_of_point(time);
+    return target < move_rate(&now, anchor, move);
 }
 
 PORTABLE double site_rate(const View *view, SiteIndex site) {
     Position anchor = position_of(&view->tables->geometry, site);
     return site_rates_until(view, &anchor, INFINITY).sum;
-}
-
-PORTABLE void tally_clusters(const View *view, const Position *at, MatchEdge cursor,
-                             const Pending *pending) {
-    for (int32_t item; (item = match_next(view, at, &cursor)) >= 0;) {
-        const ClusterChange *cluster = &view->tables->cluster_changes[item];
-        pending_add(pending, cluster->tally + term_shift(view, at, &cluster->energy),
-                    cluster->sign);
-    }
-}
-
-// Changes the lattice, and adds to one pending slot for each tally.
-PORTABLE void move_apply(const View *view, const Position *anchor, const Move *move,
-                         const Pending *pending) {
-    const Tables *tables = view->tables;
-    for (int i = 0; i < move->writes.count; i++) {
-        const Write *write = &tables->writes[move->writes.first + i];
-        SiteIndex site = site_at(&tables->geometry, anchor, &write->site);
-        Position at = position_of(&tables->geometry, site);
-        tally_clusters(view, &at, write->clusters, pending);
-        view->species[site] = (uint8_t)write->species;
-    }
-    for (int i = 0; i < move->tally_changes.count; i++) {
-        TallyChange change = tables->tally_changes[move->tally_changes.first + i];
-        pending_add(pending, change.tally, change.amount);
-    }
 }
 
 #endif

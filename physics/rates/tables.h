@@ -6,8 +6,8 @@
 #ifndef KMC_RATES_TABLES_H
 #define KMC_RATES_TABLES_H
 
+#include "physics/model/model.h"
 #include "physics/rates/geometry.h"
-#include "physics/rates/law_names.h"
 
 typedef struct {
     int32_t first, count;
@@ -28,9 +28,18 @@ typedef struct {
 } MatchNode;
 
 typedef struct {
-    Span sites;           // in Tables.offsets
+    Offset site;
     int32_t first_member; // in Tables.members: 1 for each species that counts
+    int32_t payload_add;  // before the count's test
+} CountedSite;
+
+// See NeighbourCount.
+typedef struct {
+    Span sites;
     int32_t stride;
+    CountRole role;
+    PayloadTest test;
+    Offset reference;
 } Count;
 
 // A number that depends on neighbour counts: values[value + sum of count * stride].
@@ -39,17 +48,38 @@ typedef struct {
     Span counts;
 } Term;
 
-// A cluster that a change of one site makes (+1) or breaks (-1).
+// A cluster that a move makes (+1) or breaks (-1).
 typedef struct {
     Term energy;
-    int32_t tally; // that of values[energy.value]
     int32_t sign;
 } ClusterChange;
 
+// Indices of values; Tables.zero_value for none.
+typedef struct __attribute__((aligned(8))) {
+    int32_t made, broken;
+} PairEnergies;
+
+// Clusters that hang on just one site beyond the pattern. Most do, and need no decision tree.
 typedef struct {
     Offset site;
+    int32_t first_energies; // one for each species, and one for a site outside the box
+} Pair;
+
+// The clusters that a move changes. What the pattern says of its own sites is worked in, so that
+// only the surroundings are left to read, and a cluster that is made and broken is not there.
+typedef struct {
+    Span pairs;
+    MatchEdge others; // the items are ClusterChanges
+} EnergyChange;
+
+typedef enum { WRITE_KEEPS_PAYLOAD, WRITE_COPIES_PAYLOAD, WRITE_FRESH_PAYLOAD } WriteKind;
+
+typedef struct {
+    Offset site, source; // of the payload
     int32_t species;
-    MatchEdge clusters; // from the written site; its items are ClusterChanges
+    WriteKind kind;
+    int32_t payload_add[TRACER_WORDS];
+    int32_t old_tracer, new_tracer; // first tally of the species before and after, or -1
 } Write;
 
 typedef struct {
@@ -68,21 +98,36 @@ typedef struct {
     uint32_t low[3], high[3];
 } Lead;
 
+// See LAW_BARRIER. The spans are in Tables.weighted_values.
+typedef struct {
+    int32_t base, proximity; // indices of values
+    bool is_reverse, lifts;
+    Span shift, reference_energy;
+    EnergyChange lift;
+} Barrier;
+
 // A placement of a process, seen from its anchor.
 typedef struct {
     Term rate;
     Law law;
-    int32_t gas_energy; // index of a value
-    Span leads;         // empty if the process runs everywhere
+    Span leads; // empty if the process runs everywhere
+    EnergyChange clusters;
+    Span energy_shift; // in Tables.weighted_values: gases and fields
+    int32_t barrier;   // index, with LAW_BARRIER
     Span writes, touches;
     Span tally_changes; // of the process and the species; clusters depend on the surroundings
+    int32_t until_step; // what it adds to the sum of Model.until_weights
+    int32_t process;
+    double centre[3]; // of the sites that change, in cell vectors from the anchor's cell
 } Move;
 
 // A move in known surroundings. Choices that change the tallies alike share an effect, so an event
 // counts just that.
 typedef struct __attribute__((aligned(8))) {
     int32_t first_touch;
-    uint16_t touch_count, effect;
+    uint16_t effect;
+    uint8_t touch_count;
+    int8_t until_step;
 } Choice;
 
 typedef struct {
@@ -100,8 +145,8 @@ typedef struct {
     int32_t key_count; // 0 if there is no table
     int32_t fours;     // 4 * fours is more than the moves that match any key
     int32_t effect_count;
-    double *totals;    // [point][key]
-    Four *cumulatives; // [point][key][fours] the sum before each choice, padded with the total
+    double *totals;    // [row][key]
+    Four *cumulatives; // [row][key][fours] the sum before each choice, padded with the total
     Choice *choices;   // [key][4 * fours], padded with effect 0, which is no event
     Span *shares_of_tally;
     EffectShare *shares;
@@ -109,23 +154,36 @@ typedef struct {
 
 typedef uint16_t Key;
 
+// A row is one stage of one sweep point of the batch: point * stage_count + stage.
 typedef struct {
     Geometry geometry;
-    int32_t species_count, value_count;
-    double *values;          // [point][value], for the points of the batch
-    MatchEdge *move_roots;   // [basis][species]; the items are Moves
-    MatchEdge *census_roots; // [basis][species]; every cluster once, as a ClusterChange
+    double cell[3][3];
+    int32_t species_count, stage_count;
+    int32_t zero_value; // index of the last value of a row, which is 0
+    Payload payload;
+    int32_t first_payload_tally;
+    double *values;          // [row][value]
+    int32_t *formula_starts; // [stage][value], or NULL; see Model
+    Instruction *instructions;
+    int32_t *tally_of_value;  // for the energies of clusters
+    int32_t *basis_positions; // [basis][axis] in cell vectors / TRACER_SCALE
+    MatchEdge *move_roots;    // [basis][species]; the items are Moves
+    MatchEdge *census_roots;  // [basis][species]; every cluster once, as a ClusterChange
     MatchNode *nodes;
     MatchEdge *edges;
     int32_t *items;
     Move *moves;
+    Barrier *barriers;
+    WeightedValue *weighted_values;
     Write *writes;
     Lead *leads;
     Touch *touches;
     TallyChange *tally_changes;
     ClusterChange *cluster_changes;
+    Pair *pairs;
+    PairEnergies *pair_energies;
     Count *counts;
-    Offset *offsets;
+    CountedSite *counted_sites;
     uint8_t *members;
     Lookup lookup;
 } Tables;

@@ -16,12 +16,23 @@ TallyLayout tally_layout(const Model *model) {
     return layout;
 }
 
+int32_t first_tracer_tally(const Model *model, int species) {
+    if (model->payload != PAYLOAD_TRACERS || !species_set_has(&model->traced, species))
+        return -1;
+    int32_t tally = tally_layout(model).first_payload;
+    for (int earlier = 0; earlier < species; earlier++)
+        tally += species_set_has(&model->traced, earlier) ? TRACER_TALLIES : 0;
+    return tally;
+}
+
 // The sizes of a ledger, with no arrays yet.
 static Ledger ledger_shape(const Model *model) {
     // Error bars and drift tests need many marks only where there are few replicas.
     int mark_bits = model->replicas < 4 ? 5 : model->replicas < 32 ? 3 : 2;
-    Ledger ledger = {
-        .layout = tally_layout(model), .mark_bits = mark_bits, .ring_length = (3 << mark_bits) + 1};
+    Ledger ledger = {.layout = tally_layout(model),
+                     .stage_count = model->stage_count,
+                     .mark_bits = mark_bits,
+                     .ring_length = (3 << mark_bits) + 1};
     for (int i = 0; i < model->point_count; i++)
         if (model->points[i].row_count > ledger.row_capacity)
             ledger.row_capacity = model->points[i].row_count;
@@ -67,9 +78,18 @@ static void init_schedules(Ensemble *ensemble) {
             for (int64_t row = 0; row < point->row_count; row++)
                 ARENA_APPEND(&ensemble->arena, ledger->row_times, ensemble->row_time_count,
                              point->row_times[row]);
-        ledger->schedules[i] =
-            (Schedule){point->end, point->average_from, ensemble->row_time_count - point->row_count,
-                       point->row_count};
+        ledger->schedules[i] = (Schedule){point->end,
+                                          point->average_from,
+                                          ensemble->row_time_count - point->row_count,
+                                          point->row_count,
+                                          0,
+                                          point->event_limit || model->until_weights};
+    }
+    for (int i = 0; i < model->point_count; i++) {
+        ledger->schedules[i].first_stage_end = ensemble->row_time_count;
+        for (int stage = 0; stage < model->stage_count - 1; stage++)
+            ARENA_APPEND(&ensemble->arena, ledger->row_times, ensemble->row_time_count,
+                         model->points[i].stage_ends[stage]);
     }
 }
 
@@ -127,6 +147,20 @@ uint64_t ensemble_events(const Ensemble *ensemble) {
     return events;
 }
 
+StopMargins stop_margins(const Ensemble *ensemble, int64_t replica) {
+    const Model *model = ensemble->model;
+    const Point *point = &model->points[replica / model->replicas];
+    TallyLayout layout = ensemble->ledger.layout;
+    const int64_t *tallies = ensemble->ledger.tallies + replica * layout.count;
+    StopMargins margins = {point->event_limit ? (int64_t)point->event_limit : INT64_MAX,
+                           model->until_weights ? point->until_threshold : INT64_MAX};
+    for (int i = layout.level_count; i < layout.count; i++)
+        margins.events -= tallies[i];
+    for (int i = 0; i < layout.first_cluster && model->until_weights; i++)
+        margins.until -= model->until_weights[i] * tallies[i];
+    return margins;
+}
+
 static Mark stored_mark(const Ledger *ledger, int64_t replica, int64_t slot, double time) {
     int64_t index = replica * (ledger->ring_length + 1) + slot;
     return (Mark){time, ledger->mark_tallies + index * ledger->layout.count,
@@ -153,7 +187,7 @@ int ensemble_marks(const Ensemble *ensemble, int64_t replica, Arena *arena, Mark
     Mark *list = *marks = ARENA_NEW(arena, Mark, ledger->ring_length + 3);
 
     list[0] = (Mark){0, ensemble_row(ensemble, replica, 0), zeros};
-    for (int64_t mark = mark_first_kept(ledger, schedule->end);
+    for (int64_t mark = mark_first_kept(ledger, schedule, state->reached);
          mark <= mark_before(ledger, state->reached); mark++)
         list[count++] =
             stored_mark(ledger, replica, mark % ledger->ring_length, mark_time(ledger, mark));
@@ -179,6 +213,11 @@ int ensemble_fields(const Ensemble *ensemble, Arena *arena, StateField **fields)
         {"era", FIELD_F64, offsetof(Replica, era)},
         {"rows_done", FIELD_U64, offsetof(Replica, rows_done)},
         {"status", FIELD_U64, offsetof(Replica, status)},
+        {"stage", FIELD_U64, offsetof(Replica, stage)},
+        {"rejections", FIELD_U64, offsetof(Replica, rejections)},
+        {"period_start", FIELD_F64, offsetof(Replica, period_start)},
+        {"period_end", FIELD_F64, offsetof(Replica, period_end)},
+        {"period_length", FIELD_F64, offsetof(Replica, period_length)},
     };
     _Static_assert(sizeof columns / sizeof *columns == sizeof(Replica) / 8, "a column is missing");
     Ledger ledger = ensemble->ledger;
@@ -207,12 +246,16 @@ int ensemble_fields(const Ensemble *ensemble, Arena *arena, StateField **fields)
 
 static bool replica_is_valid(const Replica *state, const Schedule *schedule) {
     uint64_t rows = (uint64_t)schedule->row_count;
-    bool finished = state->status != REPLICA_RUNNING;
-    return state->status <= REPLICA_ABSORBED && !signbit(state->clock) && !signbit(state->era) &&
+    bool is_at_end = state->reached == schedule->end;
+    bool status_fits = state->status == REPLICA_ABSORBED ? is_at_end || isinf(schedule->end)
+                       : state->status == REPLICA_STOPPED
+                           ? schedule->may_end_early && !is_at_end
+                           : state->status == (is_at_end ? REPLICA_FINISHED : REPLICA_RUNNING);
+    return status_fits && !signbit(state->clock) && !signbit(state->era) &&
            state->clock <= state->reached && state->era <= state->reached &&
-           state->reached <= schedule->end && finished == (state->reached == schedule->end) &&
-           state->rows_done >= 1 && state->rows_done <= rows &&
-           finished == (state->rows_done == rows);
+           state->reached <= schedule->end && state->rows_done >= 1 && state->rows_done <= rows &&
+           is_at_end == (state->rows_done == rows) && state->period_start <= state->clock &&
+           state->reached <= state->period_end && state->period_length >= 0;
 }
 
 bool ensemble_validate(const Ensemble *ensemble, Error *error) {
@@ -224,7 +267,8 @@ bool ensemble_validate(const Ensemble *ensemble, Error *error) {
         return fail_system(error, "a site holds species %d, but the model has only %d", highest + 1,
                            model->species_count);
     for (int64_t i = 0; i < ensemble->replica_count; i++)
-        if (!replica_is_valid(&ensemble->ledger.replicas[i],
+        if (ensemble->ledger.replicas[i].stage >= (uint64_t)model->stage_count ||
+            !replica_is_valid(&ensemble->ledger.replicas[i],
                               &ensemble->ledger.schedules[i / model->replicas]))
             return fail_system(error, "the clock of replica %lld does not fit the run",
                                (long long)i);
@@ -233,7 +277,7 @@ bool ensemble_validate(const Ensemble *ensemble, Error *error) {
 
 // The row at the old end goes, unless the longer run has it too.
 static void reopen(Replica *state, const Point *point) {
-    if (state->reached == point->end)
+    if (state->reached == point->end || (state->status == REPLICA_ABSORBED && isinf(point->end)))
         return;
     state->status = REPLICA_RUNNING;
     if (state->rows_done >= (uint64_t)point->row_count)

@@ -20,6 +20,8 @@ typedef struct {
 } Ensemble;
 
 TallyLayout tally_layout(const Model *model);
+// -1 if the species is not traced.
+int32_t first_tracer_tally(const Model *model, int species);
 
 // Bytes that ensemble_init would allocate.
 double ensemble_bytes(const Model *model);
@@ -33,6 +35,13 @@ uint32_t *ensemble_payload(const Ensemble *ensemble, int64_t replica); // NULL i
 const int64_t *ensemble_row(const Ensemble *ensemble, int64_t replica, int64_t row);
 // Events executed so far by all replicas.
 uint64_t ensemble_events(const Ensemble *ensemble);
+
+// How far a replica is from each rule that can end it early. 0 or less meets the rule.
+typedef struct {
+    int64_t events, until;
+} StopMargins;
+
+StopMargins stop_margins(const Ensemble *ensemble, int64_t replica);
 
 // The running totals of one replica at one time. Two marks give exact averages between them.
 typedef struct {

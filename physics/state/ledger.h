@@ -14,12 +14,15 @@ typedef struct {
     double end, average_from; // as in Point
     int64_t first_row;        // in Ledger.row_times
     int64_t row_count;
+    int64_t first_stage_end; // also in Ledger.row_times
+    bool may_end_early;
 } Schedule;
 
 typedef struct {
     TallyLayout layout;
-    int32_t mark_bits;    // an era has 2^mark_bits marks
-    int32_t ring_length;  // how many of the latest marks are kept; one more slot is average_from's
+    int32_t mark_bits;   // an era has 2^mark_bits marks
+    int32_t ring_length; // how many of the latest marks are kept; one more slot is average_from's
+    int32_t stage_count;
     int64_t row_capacity; // the most rows of any point
     Schedule *schedules;  // [point]
     double *row_times;
@@ -33,7 +36,7 @@ typedef struct {
 } Ledger;
 
 // What events have added since it was last entered in the ledger. Each slot packs a count above a
-// moment, so that an event costs one addition. The amounts added must total less than 2^37.
+// moment, so that an event costs one addition. A slot's count must stay within 2^36 of 0.
 typedef struct {
     Wide *slots;
     Wide unit; // what an amount of 1 adds at the time of this event
@@ -62,14 +65,16 @@ PORTABLE double mark_time(const Ledger *ledger, int64_t mark) {
     return double_of_bits((uint64_t)mark << (52 - ledger->mark_bits));
 }
 
-// Earlier marks would have left the ring by the end, so they are never taken.
-PORTABLE int64_t mark_first_kept(const Ledger *ledger, double end) {
-    int64_t first = mark_before(ledger, end) - ledger->ring_length + 1;
+// Earlier marks have left the ring at `time`, or would by the end, so they are never taken.
+PORTABLE int64_t mark_first_kept(const Ledger *ledger, const Schedule *schedule, double time) {
+    int64_t first = mark_before(ledger, schedule->may_end_early ? time : schedule->end) -
+                    ledger->ring_length + 1;
     return first > 1 ? first : 1;
 }
 
-PORTABLE int64_t mark_next(const Ledger *ledger, const Schedule *schedule, double reached) {
-    int64_t next = mark_before(ledger, reached) + 1, first = mark_first_kept(ledger, schedule->end);
+// The first mark to take on the way from one time to another.
+PORTABLE int64_t mark_next(const Ledger *ledger, const Schedule *schedule, double from, double to) {
+    int64_t next = mark_before(ledger, from) + 1, first = mark_first_kept(ledger, schedule, to);
     return next > first ? next : first;
 }
 
@@ -146,7 +151,7 @@ PORTABLE void ledger_hold(const Ledger *ledger, Team team, int64_t replica,
     if (state->reached < schedule->average_from && schedule->average_from <= reach)
         ledger_take_mark(ledger, team, replica, ledger->ring_length, state->era,
                          schedule->average_from);
-    for (int64_t mark = mark_next(ledger, schedule, state->reached);
+    for (int64_t mark = mark_next(ledger, schedule, state->reached, reach);
          mark <= mark_before(ledger, reach); mark++)
         ledger_take_mark(ledger, team, replica, mark % ledger->ring_length, state->era,
                          mark_time(ledger, mark));
@@ -166,7 +171,8 @@ PORTABLE double ledger_next_stop(const Ledger *ledger, const Schedule *schedule,
     double stop = fmin(2 * state->era, ledger->row_times[schedule->first_row + state->rows_done]);
     if (state->reached < schedule->average_from)
         stop = fmin(stop, schedule->average_from);
-    return fmin(stop, mark_time(ledger, mark_next(ledger, schedule, state->reached)));
+    return fmin(stop,
+                mark_time(ledger, mark_next(ledger, schedule, state->reached, state->reached)));
 }
 
 #endif

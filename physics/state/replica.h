@@ -21,6 +21,9 @@ typedef struct {
     double era;         // the power of two from which tallies count time (see ledger.h); 0 at first
     uint64_t rows_done; // rows of the time series that are recorded
     uint64_t status;    // a ReplicaStatus
+    // See period.h.
+    uint64_t stage, rejections;
+    double period_start, period_end, period_length;
 } Replica;
 
 // A sum too large for one tally is the sum of limb i * 2^(i * LIMB_BITS).

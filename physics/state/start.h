@@ -3,11 +3,12 @@
 #define KMC_STATE_START_H
 
 #include "physics/compile/compile.h"
+#include "physics/model/initial.h"
 
 // Draws every replica's initial state, counts its tallies and records the first row.
 bool ensemble_start(Ensemble *ensemble, int threads, Error *error);
 
-// Adds a whole lattice's species and clusters to `tallies`.
-void count_levels(const Compiled *compiled, const uint8_t *species, int64_t *tallies);
+// Adds a whole lattice's levels to `tallies`.
+void count_levels(const Compiled *compiled, LatticeState state, int64_t *tallies);
 
 #endif

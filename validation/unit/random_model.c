@@ -100,7 +100,8 @@ static void put_process(Writer *writer, int index) {
     char species = any_species(writer);
     put(writer, "neighbours = { n = { species = \"%c\"; around = %d; }; }; ", species,
         1 + below(writer, sites));
-    put(writer, "rate = \"%g / (1 + n)\"; %s},\n", rate, below(writer, 2) ? "when = \"n != 1\"; " : "");
+    put(writer, "rate = \"%g / (1 + n)\"; %s},\n", rate,
+        below(writer, 2) ? "when = \"n != 1\"; " : "");
 }
 
 static void put_interaction(Writer *writer) {
@@ -151,7 +152,8 @@ void random_model(uint64_t seed, Model *model) {
         assert_non_null(writer.text);
         put_model(&writer);
         assert_int_equal(fclose(writer.text), 0);
-        bool is_valid = config_load(&(ModelSource){.path = "random.cfg", .text = text}, model, &error);
+        bool is_valid =
+            config_load(&(ModelSource){.path = "random.cfg", .text = text}, model, &error);
         if (is_valid && getenv("KMC_SHOW_RANDOM_MODELS"))
             print_message("# seed %llu\n%s\n", (unsigned long long)seed, text);
         free(text);

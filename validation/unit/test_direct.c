@@ -3,6 +3,7 @@
 
 #include "physics/direct/direct.h"
 #include "physics/direct/tree.h"
+#include "physics/rates/apply.h"
 #include "physics/rates/evaluate.h"
 #include "physics/state/start.h"
 #include "validation/unit/engine_run.h"
@@ -12,18 +13,17 @@ enum { MODEL_COUNT = 60 };
 
 static const EngineChoice plain = {direct_open_cpu, {.threads = 1, .slice_seconds = 1}};
 
-static int64_t *levels_from_scratch(const Compiled *compiled, const uint8_t *species,
-                                    Arena *arena) {
+static int64_t *levels_from_scratch(const Compiled *compiled, LatticeState state, Arena *arena) {
     int64_t *tallies = ARENA_NEW(arena, int64_t, tally_layout(compiled->model).count);
-    count_levels(compiled, species, tallies);
+    count_levels(compiled, state, tallies);
     return tallies;
 }
 
-static double full_energy(const Compiled *compiled, const uint8_t *species) {
+static double full_energy(const Compiled *compiled, LatticeState state) {
     const Model *model = compiled->model;
     Arena arena = {0};
     const int64_t *tally =
-        levels_from_scratch(compiled, species, &arena) + tally_layout(model).first_cluster;
+        levels_from_scratch(compiled, state, &arena) + tally_layout(model).first_cluster;
     double energy = 0;
     for (int i = 0; i < model->cluster_count; i++)
         for (int k = 0; k < model->clusters[i].energy.length; k++)
@@ -32,20 +32,32 @@ static double full_energy(const Compiled *compiled, const uint8_t *species) {
     return energy;
 }
 
-// Returns how many of the site's moves change the energy.
-static int check_energy_changes(const Compiled *compiled, uint8_t *species, int64_t site) {
+static LatticeState lattice_of(const Ensemble *ensemble, int64_t replica) {
+    return (LatticeState){ensemble_species(ensemble, replica), ensemble_payload(ensemble, replica)};
+}
+
+// Returns how many of the site's moves change the energy of the clusters.
+static int check_energy_changes(const Compiled *compiled, LatticeState before, int64_t site) {
     Arena arena = {0};
     size_t sites = (size_t)box_site_count(&compiled->box);
     Pending unused = {ARENA_NEW(&arena, Wide, tally_layout(compiled->model).count), 1};
-    View view = view_of(&compiled->tables, 0, species);
+    View view = view_of(&compiled->tables, 0, before.species, before.payload);
+    view.varies = false;
     Position anchor = position_of(&compiled->tables.geometry, site);
     MatchEdge cursor = match_start(&view, compiled->tables.move_roots, &anchor);
     int changes = 0;
     for (const Move *move; (move = move_next(&view, &anchor, &cursor));) {
-        View after = view_of(&compiled->tables, 0, arena_copy(&arena, species, sites, 1));
-        move_apply(&after, &anchor, move, &unused);
-        double change = full_energy(compiled, after.species) - full_energy(compiled, species);
-        assert_true(fabs(move_energy_change(&view, &anchor, move) - change) < 1e-10);
+        LatticeState after = {arena_copy(&arena, before.species, sites, 1),
+                              arena_copy(&arena, before.payload,
+                                         sites * payload_words(compiled->model->payload),
+                                         sizeof(uint32_t))};
+        View changed = view_of(&compiled->tables, 0, after.species, after.payload);
+        move_apply(&changed, &anchor, move, &unused);
+        double change = full_energy(compiled, after) - full_energy(compiled, before);
+        Candidate candidate = candidate_of(&view, &anchor, move);
+        EnergySum local = {0, 0};
+        energy_add_clusters(&local, &candidate, &move->clusters);
+        assert_true(fabs(local.sum - change) < 1e-10);
         changes += fabs(change) > 1e-6;
     }
     arena_free(&arena);
@@ -65,7 +77,7 @@ static void local_energy_change_is_the_difference_of_full_energies(void **state)
         assert_true(ensemble_start(&ensemble, 1, &error));
         assert_true(compile_model(&model, batch_at(&model, 0), &compiled, &error));
         for (int64_t site = 0; site < box_site_count(&compiled.box); site += 1 + site / 8)
-            changes += check_energy_changes(&compiled, ensemble_species(&ensemble, 0), site);
+            changes += check_energy_changes(&compiled, lattice_of(&ensemble, 0), site);
         compiled_free(&compiled);
         ensemble_free(&ensemble);
         model_free(&model);
@@ -86,8 +98,8 @@ static void tallies_equal_a_count_from_scratch(void **state) {
         assert_true(compile_model(&model, batch_at(&model, 0), &compiled, &error));
         for (int64_t i = 0; i < ensemble.replica_count; i++)
             assert_memory_equal(
-                ensemble_row(&ensemble, i, model.points->row_count - 1),
-                levels_from_scratch(&compiled, ensemble_species(&ensemble, i), &ensemble.arena),
+                ensemble.ledger.tallies + i * ensemble.ledger.layout.count,
+                levels_from_scratch(&compiled, lattice_of(&ensemble, i), &ensemble.arena),
                 sizeof(int64_t) * (size_t)ensemble.ledger.layout.level_count);
         events += ensemble_events(&ensemble);
         compiled_free(&compiled);

@@ -130,8 +130,9 @@ static Pattern random_pattern(void) {
     Pattern pattern = {.form = PATTERN_SYMMETRIC, .site_count = 2 + (int)draw(3)};
     for (int i = 0; i < pattern.site_count; i++) {
         bool changes = draw(4) == 0;
-        pattern.sites[i] =
-            (PatternSite){places[i], {{changes ? 1 : 1 + draw(7)}}, changes ? 1 : UNCHANGED};
+        pattern.sites[i] = (PatternSite){.site = places[i],
+                                         .before = {{changes ? 1 : 1 + draw(7)}},
+                                         .after = changes ? 1 : UNCHANGED};
     }
     return pattern;
 }

@@ -62,6 +62,7 @@ static void run_replica(Ensemble *ensemble, TwoStateSetup setup, int64_t replica
     Replica *state = &ledger->replicas[replica];
     int64_t *tallies = ledger->tallies + replica * TALLY_COUNT;
     Team team = {0, 1};
+    state->period_end = INFINITY;
     for (int site = 0; site < setup.sites; site++)
         tallies[setup.starts_half_full && erand48(random) < 0.5 ? FULL_SITES : EMPTY_SITES]++;
     while (state->clock <= stop) {

@@ -1,0 +1,147 @@
+// Reads a lattice: walks the decision trees, and takes neighbour counts.
+#ifndef KMC_RATES_MATCH_H
+#define KMC_RATES_MATCH_H
+
+#include "physics/rates/formula.h"
+#include "physics/rates/tables.h"
+
+// One lattice at one stage of one sweep point.
+typedef struct {
+    const Tables *tables;
+    const double *values;
+    uint8_t *species;
+    uint32_t *payload;
+    // Whether the model has formulas. Where it is a constant, the other case compiles to nothing.
+    bool varies;
+    const int32_t *formula_starts;
+    Interval time; // over which rates are bounded; an instant gives them exactly
+} View;
+
+// At time 0.
+PORTABLE View view_of(const Tables *tables, int row, uint8_t *species, uint32_t *payload) {
+    size_t length = (size_t)tables->zero_value + 1;
+    View view = {tables, tables->values + row * length,  NULL,
+                 NULL,   tables->formula_starts != NULL, NULL,
+                 {0, 0}};
+    view.species = species;
+    view.payload = payload;
+    if (view.varies)
+        view.formula_starts = tables->formula_starts + row % tables->stage_count * length;
+    return view;
+}
+
+// species_count past an open edge.
+PORTABLE int species_of(const View *view, SiteIndex site) {
+    return site == NO_SITE ? view->tables->species_count : view->species[site];
+}
+
+PORTABLE int species_at(const View *view, const Position *at, const Offset *offset) {
+    if (at->is_inner)
+        return view->species[at->cell_start + offset->linear];
+    return species_of(view, site_at(&view->tables->geometry, at, offset));
+}
+
+PORTABLE MatchEdge match_start(const View *view, const MatchEdge *roots, const Position *at) {
+    return roots[at->basis * view->tables->species_count +
+                 view->species[at->cell_start + at->basis]];
+}
+
+// The next item that matches, or -1 when there are no more.
+PORTABLE int32_t match_next(const View *view, const Position *at, MatchEdge *cursor) {
+    const Tables *tables = view->tables;
+    while (cursor->items.count == 0) {
+        if (cursor->node < 0)
+            return -1;
+        const MatchNode *node = &tables->nodes[cursor->node];
+        *cursor = tables->edges[node->first_edge + species_at(view, at, &node->site)];
+    }
+    cursor->items.count--;
+    return tables->items[cursor->items.first++];
+}
+
+// Stops at 1 if only being 0 or not matters.
+PORTABLE int count_by_payload(const View *view, const Position *at, const Count *count) {
+    const Tables *tables = view->tables;
+    // A label or height is one word. The difference wraps, so labels may use all 32 bits.
+    uint32_t lowest = view->payload[site_at(&tables->geometry, at, &count->reference)] +
+                      (uint32_t)count->test.low;
+    uint32_t width = (uint32_t)count->test.high - (uint32_t)count->test.low;
+    int found = 0;
+    for (int i = 0; i < count->sites.count && !(found && count->role != COUNT_INDEXES); i++) {
+        const CountedSite *counted = &tables->counted_sites[count->sites.first + i];
+        SiteIndex site = site_at(&tables->geometry, at, &counted->site);
+        if (site == NO_SITE)
+            continue;
+        bool is_within = view->payload[site] + (uint32_t)counted->payload_add - lowest <= width;
+        found += (is_within == (count->test.kind == TEST_WITHIN)) &
+                 tables->members[counted->first_member + view->species[site]];
+    }
+    return found;
+}
+
+PORTABLE int count_by_species(const View *view, const Position *at, const Count *count) {
+    const Tables *tables = view->tables;
+    int found = 0;
+    for (int i = 0; i < count->sites.count; i++) {
+        const CountedSite *counted = &tables->counted_sites[count->sites.first + i];
+        found += tables->members[counted->first_member + species_at(view, at, &counted->site)];
+    }
+    return found;
+}
+
+// What the neighbour counts add to the index of the term's value, or -1 if they rule it out.
+PORTABLE int32_t term_shift(const View *view, const Position *at, const Term *term) {
+    int32_t shift = 0;
+    for (int i = 0; i < term->counts.count; i++) {
+        const Count *count = &view->tables->counts[term->counts.first + i];
+        int found = count->test.kind == TEST_NONE ? count_by_species(view, at, count)
+                                                  : count_by_payload(view, at, count);
+        if (count->role == (found ? COUNT_FORBIDS : COUNT_REQUIRES))
+            return -1;
+        shift += found * count->stride;
+    }
+    return shift;
+}
+
+// The index of the next cluster's energy, or -1 when there are no more.
+PORTABLE int32_t cluster_next(const View *view, const Position *at, MatchEdge *cursor,
+                              int32_t *sign) {
+    for (int32_t item; (item = match_next(view, at, cursor)) >= 0;) {
+        const ClusterChange *cluster = &view->tables->cluster_changes[item];
+        int32_t shift = term_shift(view, at, &cluster->energy);
+        *sign = cluster->sign;
+        if (shift >= 0)
+            return cluster->energy.value + shift;
+    }
+    return -1;
+}
+
+PORTABLE PairEnergies pair_energies(const View *view, const Position *at, int32_t index) {
+    const Pair *pair = &view->tables->pairs[index];
+    return view->tables->pair_energies[pair->first_energies + species_at(view, at, &pair->site)];
+}
+
+PORTABLE bool move_is_in_range(const Tables *tables, const Position *anchor, const Move *move) {
+    bool found = move->leads.count == 0;
+    for (int i = 0; i < move->leads.count; i++) {
+        const Lead *lead = &tables->leads[move->leads.first + i];
+        bool inside = true;
+        UNROLLED
+        for (int axis = 0; axis < 3; axis++) {
+            uint32_t cell = shifted_cell(&tables->geometry, anchor, &lead->site, axis);
+            inside &= lead->low[axis] <= cell && cell <= lead->high[axis];
+        }
+        found |= inside;
+    }
+    return found;
+}
+
+// The next move whose pattern matches at the anchor, or NULL.
+PORTABLE const Move *move_next(const View *view, const Position *anchor, MatchEdge *cursor) {
+    for (int32_t item; (item = match_next(view, anchor, cursor)) >= 0;)
+        if (move_is_in_range(view->tables, anchor, &view->tables->moves[item]))
+            return &view->tables->moves[item];
+    return NULL;
+}
+
+#endif
