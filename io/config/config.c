@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "io/config/payload.h"
 #include "io/config/sections.h"
 #include "physics/model/box_fit.h"
 #include "physics/random/random.h"
@@ -12,6 +13,8 @@ static const Field top_level[] = {
     {"parameters", NULL},
     {"lattice", "{ type = \"square\"; size = [64, 64]; }"},
     {"species", "[\"*\", \"A\"]"},
+    {"labels", NULL},
+    {"heights", NULL},
     {"gases", NULL},
     {"interactions", NULL},
     {"law", NULL},
@@ -130,11 +133,10 @@ static void gather_values(Reader *reader) {
 bool config_load(const ModelSource *source, Model *model, Error *error) {
     // Each step may use what the earlier ones have read.
     static bool (*const steps[])(Reader *) = {
-        read_top_level,      read_parameters,   read_sweep,
-        reserve_temperature, read_species,      read_lattice,
-        read_gases,          read_interactions, read_processes,
-        check_boxes,         read_initial,      read_run,
-        read_output,         read_observe,      check_parameters_used,
+        read_top_level,    read_parameters, read_sweep,   reserve_temperature,
+        read_species,      read_lattice,    read_payload, read_gases,
+        read_interactions, read_processes,  check_boxes,  read_initial,
+        read_run,          read_output,     read_observe, check_parameters_used,
     };
     *model = (Model){.stage_count = 1};
     Setting root;

@@ -1,22 +1,73 @@
 // One entry of `neighbours`.
+#include "io/config/payload.h"
 #include "io/config/sections.h"
+#include "physics/model/payload.h"
 
-bool read_count(Reader *reader, const Setting *group, int site_count, CountRule *count) {
-    static const Field fields[] = {{"species", "\"A\""}, {"shell", NULL}, {"distance", NULL},
-                                   {"around", NULL},     {"on", NULL},    {NULL, NULL}};
-    *count = (CountRule){.origin = group->origin, .type = ANY_TYPE};
-    const Setting *around = setting_member(group, "around");
-    if (!read_fields(reader, group, fields) ||
-        !read_species_set(reader, setting_member(group, "species"), &count->species) ||
-        !read_choice(reader, setting_member(group, "on"), type_choices(reader), &count->type) ||
-        !read_separation(reader, group, &count->separation) ||
-        (around && around->kind == SETTING_LIST && !read_list(reader, around, 1, site_count)))
+// A position or a list of them, as a bit for each.
+static bool read_positions(Reader *reader, const Setting *list, int site_count, uint64_t *bits) {
+    if (list && list->kind == SETTING_LIST && !read_list(reader, list, 1, site_count))
         return false;
-    count->around = around ? 0 : 1;
-    for (int i = 0, position = 1; i < entry_count(around); i++) {
-        if (!read_int(reader, entry_at(around, i), 1, site_count, &position))
+    *bits = list ? 0 : 1;
+    for (int i = 0, position = 1; i < entry_count(list); i++) {
+        if (!read_int(reader, entry_at(list, i), 1, site_count, &position))
             return false;
-        count->around |= (uint64_t)1 << (position - 1);
+        *bits |= (uint64_t)1 << (position - 1);
     }
     return true;
+}
+
+// With several species it is required, or sites that only pin would be counted by their labels.
+static bool read_counted_species(Reader *reader, const Setting *group, CountRule *count) {
+    const Setting *species = setting_member(group, "species");
+    if (species)
+        return read_species_set(reader, species, &count->species);
+    count->species = every_species(reader->model);
+    return (count->test.kind != TEST_NONE &&
+            (reader->model->species_count == 1 || count->own_position)) ||
+           refuse(reader, group, "`species` is missing; add it, as in species = \"A\";");
+}
+
+static bool read_own_position(Reader *reader, const Setting *group, int site_count,
+                              CountRule *count) {
+    static const char *const of_neighbours[] = {"species", "shell", "distance", "around", "on"};
+    const Setting *position = setting_member(group, "position");
+    if (!position || !read_int(reader, position, 1, site_count, &count->own_position))
+        return !position;
+    for (int i = 0; i < LENGTH(of_neighbours); i++)
+        if (!read_either(reader, group, "position", of_neighbours[i]))
+            return false;
+    return (count->test.kind != TEST_NONE && count->own_position != count->reference + 1) ||
+           refuse(reader, position,
+                  "compares one position of the pattern with another; give a position other than "
+                  "%d, and `label` or `relative_height`",
+                  count->reference + 1);
+}
+
+static bool read_reference(Reader *reader, const Setting *group, int site_count, CountRule *count) {
+    const Setting *relative_to = setting_member(group, "relative_to");
+    int position = 1 + __builtin_ctzll(count->around);
+    if (count->test.kind == TEST_NONE)
+        return !relative_to ||
+               refuse(reader, relative_to, "applies only with `label` or `relative_height`");
+    if (!relative_to && __builtin_popcountll(count->around) > 1)
+        return refuse(reader, group,
+                      "is around several positions; add `relative_to`, the one to compare with");
+    if (!read_int(reader, relative_to, 1, site_count, &position))
+        return false;
+    count->reference = position - 1;
+    return true;
+}
+
+bool read_count(Reader *reader, const Setting *group, int site_count, CountRule *count) {
+    static const Field fields[] = {{"species", NULL},     {"shell", NULL},     {"distance", NULL},
+                                   {"around", NULL},      {"on", NULL},        {"position", NULL},
+                                   {"relative_to", NULL}, PAYLOAD_TEST_FIELDS, {NULL, NULL}};
+    *count = (CountRule){.origin = group->origin, .type = ANY_TYPE};
+    return read_fields(reader, group, fields) && read_payload_test(reader, group, &count->test) &&
+           read_positions(reader, setting_member(group, "around"), site_count, &count->around) &&
+           read_reference(reader, group, site_count, count) &&
+           read_own_position(reader, group, site_count, count) &&
+           read_counted_species(reader, group, count) &&
+           read_choice(reader, setting_member(group, "on"), type_choices(reader), &count->type) &&
+           read_separation(reader, group, &count->separation);
 }

@@ -1,13 +1,12 @@
 // `interactions`: the clusters that make up the energy.
+#include "io/config/payload.h"
 #include "io/config/sections.h"
 #include "physics/model/merge.h"
 
 static bool read_cluster(Reader *reader, const Setting *entry, Cluster *cluster) {
-    static const Field fields[] = {{"species", "[\"A\", \"A\"]"},
-                                   {"energy", "0.1"},
-                                   {"name", NULL},
-                                   GEOMETRY_FIELDS,
-                                   {NULL, NULL}};
+    static const Field fields[] = {
+        {"species", "[\"A\", \"A\"]"}, {"energy", "0.1"}, {"name", NULL}, GEOMETRY_FIELDS,
+        PAYLOAD_TEST_FIELDS,           {NULL, NULL}};
     Pattern pattern = {0};
     PlacementList placements = {0};
     const Setting *energy = setting_member(entry, "energy");
@@ -17,7 +16,7 @@ static bool read_cluster(Reader *reader, const Setting *entry, Cluster *cluster)
         read_fields(reader, entry, fields) &&
         read_kind(reader, setting_member(entry, "name"), SETTING_STRING) &&
         read_cluster_species(reader, setting_member(entry, "species"), &pattern) &&
-        read_geometry(reader, entry, &pattern) &&
+        read_geometry(reader, entry, &pattern) && read_comparisons(reader, entry, &pattern) &&
         read_value(reader, energy, ANY_NUMBER, &cluster->energy.first) &&
         check_values_independent(reader, energy, cluster->energy, ON_POSITION,
                                  "an interaction cannot depend on position; use site types") &&

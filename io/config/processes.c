@@ -1,8 +1,10 @@
 // `processes` and `law`.
 #include <string.h>
 
+#include "io/config/payload.h"
 #include "io/config/sections.h"
 #include "physics/model/energy_change.h"
+#include "physics/model/payload.h"
 
 enum { NO_LAW = -1 };
 
@@ -50,6 +52,8 @@ static bool read_process(Reader *reader, const Setting *entry, Choices earlier,
                                    {"gas", NULL},
                                    {"law", NULL},
                                    GEOMETRY_FIELDS,
+                                   PAYLOAD_TEST_FIELDS,
+                                   PAYLOAD_STEP_FIELDS,
                                    {NULL, NULL}};
     Pattern pattern = {0};
     bool gas_changes_energy = false;
@@ -57,11 +61,14 @@ static bool read_process(Reader *reader, const Setting *entry, Choices earlier,
     return read_fields(reader, entry, fields) &&
            read_new_name(reader, setting_member(entry, "name"), earlier, &process->name) &&
            read_reaction(reader, setting_member(entry, "reaction"), &pattern) &&
-           read_geometry(reader, entry, &pattern) &&
+           read_geometry(reader, entry, &pattern) && read_payload_step(reader, entry, &pattern) &&
            read_cells(reader, setting_member(entry, "cells"), &process->cells) &&
            read_rate(reader, entry, &pattern, process) &&
+           check_once_per_label(reader, entry, process) &&
            read_gas_changes(reader, entry, process, &gas_changes_energy) &&
-           choose_law(reader, entry, gas_changes_energy || process_changes_clusters(process, roles),
+           choose_law(reader, entry,
+                      gas_changes_energy || process_changes_clusters(process, roles) ||
+                          payload_changes_energy(reader->model, process),
                       process);
 }
 

@@ -9,6 +9,7 @@ static const char blanks[] = " \t\r\n";
 // Of an entry that is a group. Each is read by the section that it concerns.
 static const Field species_fields[] = {
     {"name", "\"CO\""},
+    {"tracer", NULL},
     {NULL, NULL},
 };
 

@@ -1,6 +1,7 @@
 #include "io/hdf5/final_lattice.h"
 
 #include "physics/measure/quantities.h"
+#include "physics/model/payload.h"
 
 typedef struct {
     Axis *point, *replica;
@@ -70,16 +71,13 @@ static void write_boxes(File *file, const Model *model, LatticeAxes *axes) {
                    periodic);
 }
 
-static void write_species(File *file, const Ensemble *ensemble, LatticeAxes *axes) {
-    static const uint8_t outside_box = MAX_SPECIES;
+// A variable with an item for each site of each replica. `items` follow Ensemble.first_site.
+static void write_sites(File *file, const Ensemble *ensemble, LatticeAxes *axes, Variable variable,
+                        const void *items) {
     const Model *model = ensemble->model;
     int dimensions = model->lattice.dimensions;
-    Variable variable = {"lattice",
-                         H5T_NATIVE_UINT8,
-                         {axes->point, axes->replica},
-                         "1",
-                         "last state, as indices into species",
-                         &outside_box};
+    variable.axes[0] = axes->point;
+    variable.axes[1] = axes->replica;
     for (int axis = 0; axis < dimensions; axis++)
         variable.axes[1 + dimensions - axis] = &axes->cells[axis];
     variable.axes[2 + dimensions] = &axes->basis;
@@ -96,9 +94,65 @@ static void write_species(File *file, const Ensemble *ensemble, LatticeAxes *axe
             block.count[1 + dimensions - axis] = box->size[axis];
         block.count[2 + dimensions] = box->basis_count;
         array_write_block(file, dataset, &array, &block,
-                          ensemble_species(ensemble, (int64_t)first * model->replicas));
+                          (const char *)items +
+                              ensemble->first_site[first] * H5Tget_size(variable.type));
     }
     file_release(file, dataset);
+}
+
+static void write_tracers(File *file, const Ensemble *ensemble, LatticeAxes *axes) {
+    static const int64_t no_origin = -1;
+    static const double no_displacement = NAN;
+    const Model *model = ensemble->model;
+    size_t sites = (size_t)ensemble->first_site[model->point_count];
+    Arena arena = {0};
+    int64_t *origins = ARENA_NEW(&arena, int64_t, sites);
+    for (size_t site = 0; site < sites; site++)
+        origins[site] = species_set_has(&model->traced, ensemble->species[site])
+                            ? ensemble->payload[site * TRACER_WORDS]
+                            : no_origin;
+    write_sites(file, ensemble, axes,
+                (Variable){"tracer_origin", H5T_NATIVE_INT64, .units = "1", .fill = &no_origin,
+                           .description = "index of the site where the particle started"},
+                origins);
+    arena_free(&arena);
+    double *displacements = ARENA_NEW(&arena, double, sites);
+    for (int axis = 0; axis < model->lattice.dimensions; axis++) {
+        for (size_t site = 0; site < sites; site++)
+            displacements[site] =
+                species_set_has(&model->traced, ensemble->species[site])
+                    ? tracer_displacement(&model->lattice, (int64_t)site,
+                                          ensemble->payload + site * TRACER_WORDS, axis)
+                    : no_displacement;
+        write_sites(file, ensemble, axes,
+                    (Variable){arena_format(&file->arena, "displacement_%c", "xyz"[axis]),
+                               H5T_NATIVE_DOUBLE, .units = units_of(model, "angstrom"),
+                               .fill = &no_displacement,
+                               .description = "of the particle since its start, unwrapped"},
+                    displacements);
+    }
+    arena_free(&arena);
+}
+
+static void write_states(File *file, const Ensemble *ensemble, LatticeAxes *axes) {
+    static const uint8_t outside_box = MAX_SPECIES;
+    write_sites(file, ensemble, axes,
+                (Variable){"lattice", H5T_NATIVE_UINT8, .units = "1", .fill = &outside_box,
+                           .description = "last state, as indices into species"},
+                ensemble->species);
+    Payload payload = ensemble->model->payload;
+    if (payload == PAYLOAD_LABELS)
+        write_sites(
+            file, ensemble, axes,
+            (Variable){"labels", H5T_NATIVE_UINT32, .units = "1", .description = "last labels"},
+            ensemble->payload);
+    if (payload == PAYLOAD_HEIGHTS)
+        write_sites(
+            file, ensemble, axes,
+            (Variable){"heights", H5T_NATIVE_INT32, .units = "1", .description = "last heights"},
+            ensemble->payload);
+    if (payload == PAYLOAD_TRACERS)
+        write_tracers(file, ensemble, axes);
 }
 
 void final_lattice_write(File *file, const Ensemble *ensemble, Axis *point, Axis *replica) {
@@ -125,7 +179,7 @@ void final_lattice_write(File *file, const Ensemble *ensemble, Axis *point, Axis
                  model->species_names);
     write_cell(file, model, &axes);
     write_boxes(file, model, &axes);
-    write_species(file, ensemble, &axes);
+    write_states(file, ensemble, &axes);
 
     const Axis *used[] = {&axes.cells[0], &axes.cells[1], &axes.cells[2],
                           &axes.basis,    &axes.vector,   &axes.cartesian};

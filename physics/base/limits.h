@@ -28,6 +28,9 @@ enum {
     MAX_COUNTED_SITES = 1000,      // of one count
     MAX_TABLE_LENGTH = 1 << 20,    // combinations of one process's neighbour counts
 
+    MAX_HEIGHT = 1000000000,  // at the start, and of a difference in a test; either sign
+    MAX_HEIGHT_CHANGE = 1000, // of one site in one event
+
     MAX_SWEEP_POINTS = 100000,
     MAX_VALUES = 1 << 24, // rates, energies and parameters, over all sweep points
     MAX_REPLICAS = 1 << 24,

@@ -174,13 +174,15 @@ static bool drifts(Window run, double start, double chance) {
         contrasts[i] = contrast_of(window, CONTRAST_SHARES[i]);
 
     Arena arena = {0};
-    int tallies = window.ensemble->ledger.layout.count;
-    int replicas = window.ensemble->model->replicas;
+    TallyLayout layout = window.ensemble->ledger.layout;
+    int tallies = layout.count, replicas = window.ensemble->model->replicas;
     Evidence *evidence = ARENA_NEW(&arena, Evidence, tallies);
     gather(window, contrasts, evidence);
     bool use_time = replicas < MANY_REPLICAS && window.count > LEAST_BATCHES;
     bool found = false;
     for (int tally = 0; tally < tallies && !found; tally++) {
+        if (tally >= layout.first_payload && tally < layout.level_count)
+            continue; // heights and displacements grow in a steady state too
         double between =
             replicas > 1 ? chance_between_replicas(window, contrasts, &evidence[tally]) : 1;
         bool agree = replicas == 1 || between < DISAGREEMENT_CHANCE;

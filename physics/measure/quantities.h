@@ -22,7 +22,8 @@ struct Quantity {
     // NULL for an observable, which a Meter evaluates.
     double (*value)(const Quantity *quantity, const Reading *reading);
     TallyRange tallies;
-    int subject;        // the gas or observable, if there is one
+    int subject;        // the gas, observable or tracer, if there is one
+    int axis;           // Cartesian, of a displacement
     int sites_per_cell; // that a coverage is a fraction of
     int *inputs;        // of an observable: the quantities that it uses
     int input_count;

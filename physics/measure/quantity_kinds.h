@@ -25,5 +25,7 @@ void list_energy(QuantityBuilder *builder);
 void list_events(QuantityBuilder *builder);
 void list_rates(QuantityBuilder *builder);
 void list_turnovers(QuantityBuilder *builder);
+void list_heights(QuantityBuilder *builder);
+void list_tracers(QuantityBuilder *builder);
 
 #endif

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "physics/model/payload.h"
+
 // For each site that an ordering counts, the set of counts that cover it. Sorted.
 typedef struct {
     uint32_t *masks;
@@ -12,7 +14,7 @@ typedef struct {
 
 bool count_table_lay_out(CountTable *table, PlacementList orderings, const Origin *origin,
                          Error *error) {
-    *table = (CountTable){.count_count = orderings.items[0].count_count, .length = 1};
+    *table = (CountTable){.count_count = indexing_count_count(orderings.items), .length = 1};
     for (int count = 0; count < table->count_count; count++) {
         table->stride[count] = table->length;
         for (int i = 0; i < orderings.count; i++) {
@@ -37,7 +39,7 @@ static int compare_masks(const void *left, const void *right) {
 
 static uint32_t counts_covering(const Placement *ordering, const SiteRef *site) {
     uint32_t mask = 0;
-    for (int i = 0; i < ordering->count_count; i++) {
+    for (int i = 0, end = indexing_count_count(ordering); i < end; i++) {
         const NeighbourCount *count = &ordering->counts[i];
         if (count->site_count &&
             bsearch(site, count->sites, (size_t)count->site_count, sizeof *site, site_compare))
@@ -48,7 +50,7 @@ static uint32_t counts_covering(const Placement *ordering, const SiteRef *site) 
 
 static Overlaps overlaps_of(const Placement *ordering, Arena *arena) {
     Overlaps overlaps = {0};
-    for (int count = 0; count < ordering->count_count; count++)
+    for (int count = 0, end = indexing_count_count(ordering); count < end; count++)
         for (int i = 0; i < ordering->counts[count].site_count; i++) {
             uint32_t mask = counts_covering(ordering, &ordering->counts[count].sites[i]);
             if (__builtin_ctz(mask) == count) // each site once
@@ -64,21 +66,73 @@ static bool same_overlaps(Overlaps a, Overlaps b) {
            (!a.site_count || !memcmp(a.masks, b.masks, (size_t)a.site_count * sizeof *a.masks));
 }
 
-// The distinct amounts that one site can add to the index. A state of `species_count` or above is
-// a site past an open edge.
-static int steps_of_site(const Placement *ordering, uint32_t mask, int state_count, int *steps) {
-    int step_count = 0;
-    for (int state = 0; state < state_count; state++) {
-        int step = 0, known = 0;
-        for (int i = 0; i < ordering->count_count; i++)
-            if (mask >> i & 1 && species_set_has(&ordering->counts[i].species, state))
-                step += ordering->counts[i].stride;
-        while (known < step_count && steps[known] != step)
-            known++;
-        if (known == step_count)
-            steps[step_count++] = step;
+// Distinct numbers: sets of counts as bits, or amounts of the index.
+typedef struct {
+    uint32_t *items;
+    int count;
+} Distinct;
+
+static void add_distinct(Distinct *list, uint32_t item, Arena *arena) {
+    for (int i = 0; i < list->count; i++)
+        if (list->items[i] == item)
+            return;
+    ARENA_APPEND(arena, list->items, list->count, item);
+}
+
+// Those of `counts` whose tests a site passes if it differs by this much from their reference.
+static uint32_t tests_passed(const Placement *ordering, uint32_t counts, int64_t difference) {
+    uint32_t passed = 0;
+    for (int i = 0; counts >> i; i++) {
+        PayloadTest test = ordering->counts[i].test;
+        bool is_within = difference >= test.low && difference <= test.high;
+        if (test.kind == TEST_NONE || is_within == (test.kind == TEST_WITHIN))
+            passed |= 1u << i;
     }
-    return step_count;
+    return passed & counts;
+}
+
+// The subsets of `counts` whose tests one site can pass together. Different references are taken
+// to be independent.
+static Distinct test_outcomes(const Placement *ordering, uint32_t counts, Arena *arena) {
+    Distinct outcomes = {0};
+    add_distinct(&outcomes, 0, arena);
+    while (counts) {
+        const SiteRef *reference = &ordering->counts[__builtin_ctz(counts)].reference;
+        uint32_t alike = 0;
+        for (int i = 0; counts >> i; i++)
+            if (counts >> i & 1 && !site_compare(&ordering->counts[i].reference, reference))
+                alike |= 1u << i;
+        counts &= ~alike;
+        Distinct passes = {0}, combined = {0};
+        for (int i = 0; alike >> i; i++) {
+            PayloadTest test = ordering->counts[i].test;
+            int64_t edges[] = {(int64_t)test.low - 1, test.low, (int64_t)test.high + 1};
+            for (int edge = 0; edge < 3; edge++)
+                if (llabs(edges[edge]) <= INT32_MAX)
+                    add_distinct(&passes, tests_passed(ordering, alike, edges[edge]), arena);
+        }
+        for (int i = 0; i < outcomes.count * passes.count; i++)
+            ARENA_APPEND(arena, combined.items, combined.count,
+                         outcomes.items[i / passes.count] | passes.items[i % passes.count]);
+        outcomes = combined;
+    }
+    return outcomes;
+}
+
+// The amounts that one site can add to the index. A state of `species_count` or above is a site
+// past an open edge.
+static Distinct steps_of_site(const Placement *ordering, uint32_t mask, int state_count,
+                              Arena *arena) {
+    Distinct steps = {0}, outcomes = test_outcomes(ordering, mask, arena);
+    for (int state = 0; state < state_count; state++)
+        for (int outcome = 0; outcome < outcomes.count; outcome++) {
+            uint32_t step = 0, passed = outcomes.items[outcome];
+            for (int i = 0; passed >> i; i++)
+                if (passed >> i & 1 && species_set_has(&ordering->counts[i].species, state))
+                    step += (uint32_t)ordering->counts[i].stride;
+            add_distinct(&steps, step, arena);
+        }
+    return steps;
 }
 
 // Adds the sites one by one to the set of entries that can be reached.
@@ -87,16 +141,19 @@ static void mark_reachable(CountTable *table, const Placement *ordering, Overlap
     Arena arena = {0};
     bool *reached = ARENA_NEW(&arena, bool, table->length);
     reached[0] = true;
-    int highest = 0, steps[MAX_SPECIES + 1];
+    int highest = 0;
+    Distinct steps = {0};
     for (int site = 0; site < overlaps.site_count; site++) {
-        int step_count = steps_of_site(ordering, overlaps.masks[site], state_count, steps);
+        if (site == 0 || overlaps.masks[site] != overlaps.masks[site - 1])
+            steps = steps_of_site(ordering, overlaps.masks[site], state_count, &arena);
         for (int entry = highest; entry >= 0; entry--) { // downwards, as no step is negative
             if (!reached[entry])
                 continue;
             reached[entry] = false;
-            for (int i = 0; i < step_count; i++) {
-                reached[entry + steps[i]] = true;
-                highest = entry + steps[i] > highest ? entry + steps[i] : highest;
+            for (int i = 0; i < steps.count; i++) {
+                int next = entry + (int)steps.items[i];
+                reached[next] = true;
+                highest = next > highest ? next : highest;
             }
         }
     }

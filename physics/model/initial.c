@@ -1,5 +1,6 @@
 #include "physics/model/initial.h"
 
+#include "physics/model/initial_payload.h"
 #include "physics/random/random.h"
 
 // Marks a site that no random fill has taken. Backgrounds are written over it at the end.
@@ -120,7 +121,7 @@ bool initial_draw(const Model *model, const Point *point, uint64_t key, LatticeS
     }
     for (int64_t site = 0; site < site_count; site++)
         species[site] = species[site] == BACKGROUND ? 0 : species[site];
-    return true;
+    return initial_payload_draw(model, point, key, state.payload, error);
 }
 
 int64_t initial_shared_sites(const Fill *first, const Fill *second, const Box *box) {

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "physics/model/payload.h"
 #include "physics/model/species_set.h"
 
 // An ordering with its positions sorted by site, which makes translations easy to compare.
@@ -62,12 +63,26 @@ static Shape shape_of(const Placement *ordering) {
     return shape;
 }
 
-// 0 if they cover the same sites and write the same species to them.
+// The slot, from 1, whose payload this one takes; or PAYLOAD_KEPT or PAYLOAD_FRESH.
+static int payload_source(const Shape *shape, int slot) {
+    int from = slot_of(shape, slot)->payload_from, source = 0;
+    if (from <= 0)
+        return from;
+    while (shape->position[source] != from - 1)
+        source++;
+    return source + 1;
+}
+
+// 0 if they cover the same sites and write the same to them.
 static int compare_effects(const Shape *a, const Shape *b) {
     for (int slot = 0; slot < a->ordering->site_count; slot++) {
         int order = compare_across(a, slot_of(a, slot)->site, b, slot_of(b, slot)->site);
         if (!order)
             order = slot_of(a, slot)->after - slot_of(b, slot)->after;
+        if (!order)
+            order = payload_source(a, slot) - payload_source(b, slot);
+        if (!order)
+            order = slot_of(a, slot)->payload_add - slot_of(b, slot)->payload_add;
         if (order)
             return order;
     }
@@ -86,8 +101,17 @@ static int compare_shapes(const void *left, const void *right) {
 static bool same_count(const Shape *a, int count_of_a, const Shape *b, int count_of_b) {
     const NeighbourCount *first = &a->ordering->counts[count_of_a];
     const NeighbourCount *second = &b->ordering->counts[count_of_b];
-    if (first->site_count != second->site_count ||
+    if (first->role != second->role || first->site_count != second->site_count ||
         !species_set_equal(first->species, second->species))
+        return false;
+    bool has_test = first->test.kind != TEST_NONE;
+    // Two sites of the pattern may be compared either way round.
+    if (has_test && first->site_count == 1 &&
+        !compare_across(a, first->sites[0], b, second->reference) &&
+        !compare_across(a, first->reference, b, second->sites[0]))
+        return payload_test_equal(first->test, payload_test_mirrored(second->test));
+    if (!payload_test_equal(first->test, second->test) ||
+        (has_test && compare_across(a, first->reference, b, second->reference)))
         return false;
     for (int i = 0; i < first->site_count; i++)
         if (compare_across(a, first->sites[i], b, second->sites[i]))
@@ -95,9 +119,23 @@ static bool same_count(const Shape *a, int count_of_a, const Shape *b, int count
     return true;
 }
 
+// Whether each count that decides if `a` is there does so for `b` too.
+static bool shares_conditions(const Shape *a, const Shape *b) {
+    for (int count = indexing_count_count(a->ordering); count < a->ordering->count_count; count++) {
+        int match = 0;
+        while (match < b->ordering->count_count && !same_count(a, count, b, match))
+            match++;
+        if (match == b->ordering->count_count)
+            return false;
+    }
+    return true;
+}
+
 // Whether the two rates are the same function of the same sites.
 static bool same_rate(Merger *merger, const Shape *a, const Shape *b) {
-    int count_count = a->ordering->count_count;
+    if (a->ordering->count_count != b->ordering->count_count || !shares_conditions(a, b))
+        return false;
+    int count_count = indexing_count_count(a->ordering);
     Verdict verdict = {0};
     bool taken[MAX_NEIGHBOUR_COUNTS] = {0}, is_identity = true;
     for (int count = 0; count < count_count; count++) {
@@ -189,10 +227,12 @@ static Placement placement_of(const Piece *piece, Arena *arena) {
         placement.sites[position].before = piece->needs[slot];
         placement.leading |= (piece->leading_slots >> slot & 1) << position;
     }
-    placement.counts =
-        arena_copy(arena, placement.counts, (size_t)placement.count_count, sizeof(NeighbourCount));
+    placement.counts = ARENA_NEW(arena, NeighbourCount, placement.count_count);
+    // The deciding counts move to the front, as the first that fails spares the rest.
+    int indexing = indexing_count_count(&placement);
     for (int i = 0; i < placement.count_count; i++) {
         NeighbourCount *count = &placement.counts[i];
+        *count = piece->shape->ordering->counts[(i + indexing) % placement.count_count];
         count->sites = arena_copy(arena, count->sites, (size_t)count->site_count, sizeof(SiteRef));
     }
     return placement;

@@ -159,6 +159,13 @@ typedef struct {
     bool is_background;
 } Fill;
 
+// How labels or heights start. With neither ranges nor an expression, each site has its index.
+typedef struct {
+    Origin origin;
+    const int64_t *ranges;  // [Model.point_count][2] each site draws from one, ends included
+    const char *expression; // of the parameters and the position
+} PayloadStart;
+
 typedef struct {
     const char *name;
     const char *expression; // of parameters and measured quantities
@@ -220,6 +227,7 @@ typedef struct {
     int point_count;
 
     Payload payload;
+    PayloadStart payload_start;
     SpeciesSet traced; // with tracers: the species whose displacements are tallied
     // A replica ends at the first event after which the sum of weight * sites reaches
     // Point.until_threshold. [site type][species], each -1, 0 or 1; NULL for no such rule.

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "physics/model/payload.h"
+
 typedef struct {
     Expander *expander;
     const Lattice *lattice;
@@ -200,8 +202,14 @@ static bool add_count(Expansion *expansion, int index) {
     for (int i = 0; i < expansion->orderings->count; i++) {
         Placement *ordering = &expansion->orderings->items[i];
         ARENA_APPEND(expansion->arena, ordering->counts, ordering->count_count,
-                     (NeighbourCount){.species = rule->species});
-        for (int position = 0; position < ordering->site_count; position++)
+                     (NeighbourCount){.species = rule->species,
+                                      .test = rule->test,
+                                      .reference = ordering->sites[rule->reference].site});
+        if (rule->own_position)
+            ARENA_APPEND(expansion->arena, ordering->counts[index].sites,
+                         ordering->counts[index].site_count,
+                         ordering->sites[rule->own_position - 1].site);
+        for (int position = 0; position < ordering->site_count && !rule->own_position; position++)
             if (rule->around >> position & 1 &&
                 !count_around(expansion, ordering, index, ordering->sites[position].site,
                               selectors))
@@ -234,5 +242,6 @@ bool pattern_orderings(Expander *expander, const Pattern *pattern, Arena *arena,
     for (int index = 0; index < pattern->count_count; index++)
         if (!add_count(&expansion, index))
             return false;
+    payload_add_conditions(pattern, *orderings, arena);
     return true;
 }

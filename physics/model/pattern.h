@@ -19,7 +19,17 @@ typedef struct {
     uint64_t around; // bit i: the neighbours of position i
     int type;        // of the counted sites, or ANY_TYPE
     Separation separation;
+    PayloadTest test;
+    int reference;    // the position, from 0, with which the test compares
+    int own_position; // from 1, if it counts that site of the pattern in place of neighbours
 } CountRule;
+
+// A test that two positions, from 0, must pass.
+typedef struct {
+    int position, reference;
+    PayloadTest test;
+    SpeciesSet species; // all of the model's
+} Comparison;
 
 typedef enum {
     PATTERN_SINGLE,    // one site, wherever its type occurs
@@ -37,6 +47,9 @@ typedef struct {
     Separation separation;
     CountRule counts[MAX_NEIGHBOUR_COUNTS];
     int count_count;
+    Comparison *comparisons;
+    int comparison_count;
+    bool once_per_label; // of a pair: one event for each label that the second sites offer a first
 } Pattern;
 
 typedef struct {

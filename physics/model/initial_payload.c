@@ -1,0 +1,87 @@
+#include "physics/model/initial_payload.h"
+
+#include <math.h>
+
+#include "physics/random/random.h"
+
+static const uint64_t PAYLOAD_STREAM = UINT64_MAX; // those of the fills count from 0
+
+Scope initial_payload_scope(const Model *model, Arena *arena) {
+    static const char *const axes[] = {"x", "y", "z"};
+    int count = model->parameter_count + model->lattice.dimensions;
+    const char **names = ARENA_NEW(arena, const char *, count);
+    for (int i = 0; i < count; i++)
+        names[i] = i < model->parameter_count ? model->parameter_names[i]
+                                              : axes[i - model->parameter_count];
+    return (Scope){.names = names, .count = count, .units = model->units};
+}
+
+static void locate(const Lattice *lattice, const Box *box, int64_t site, double position[3]) {
+    const double *fractional = lattice->sites[site % box->basis_count].position;
+    int64_t cell = site / box->basis_count;
+    position[0] = position[1] = position[2] = 0;
+    for (int axis = 0; axis < lattice->dimensions; cell /= box->size[axis++])
+        for (int i = 0; i < lattice->dimensions; i++)
+            position[i] +=
+                ((double)(cell % box->size[axis]) + fractional[axis]) * lattice->cell[axis][i];
+}
+
+static bool fail_at_site(const Model *model, double value, const double *position, Error *error) {
+    PayloadRange range = initial_payload_range(model->payload);
+    error_set(error, ERROR_INPUT, &model->payload_start.origin, "\"%s\" is %.12g at (",
+              model->payload_start.expression, value);
+    for (int axis = 0; axis < model->lattice.dimensions; axis++)
+        error_append(error, "%s%g", axis ? ", " : "", position[axis]);
+    error_append(error, "), but must be a whole number from %.0f to %.0f; use floor() or round()",
+                 range.least, range.most);
+    return false;
+}
+
+static bool evaluate_sites(const Model *model, const Point *point, uint32_t *payload,
+                           Error *error) {
+    const PayloadStart *start = &model->payload_start;
+    Arena arena = {0};
+    Scope scope = initial_payload_scope(model, &arena);
+    double *variables = ARENA_NEW(&arena, double, model->parameter_count + 3);
+    double *position = variables + model->parameter_count;
+    for (int i = 0; i < model->parameter_count; i++)
+        variables[i] = point->parameters[i];
+    Expression *expression;
+#pragma omp critical(muparser)
+    expression = expression_create(start->expression, &scope, &start->origin, error);
+    PayloadRange range = initial_payload_range(model->payload);
+    bool done = expression != NULL;
+    for (int64_t site = 0, end = box_site_count(&point->box); done && site < end; site++) {
+        locate(&model->lattice, &point->box, site, position);
+        double value = expression_evaluate(expression, variables), whole = round(value);
+        if (fabs(value - whole) <= 1e-6 && whole >= range.least && whole <= range.most)
+            payload[site] = (uint32_t)(int64_t)whole;
+        else
+            done = fail_at_site(model, value, position, error);
+    }
+    expression_free(expression);
+    arena_free(&arena);
+    return done;
+}
+
+bool initial_payload_draw(const Model *model, const Point *point, uint64_t key, uint32_t *payload,
+                          Error *error) {
+    const PayloadStart *start = &model->payload_start;
+    int64_t site_count = box_site_count(&point->box);
+    if (model->payload != PAYLOAD_LABELS && model->payload != PAYLOAD_HEIGHTS)
+        return true;
+    if (start->expression)
+        return evaluate_sites(model, point, payload, error);
+    if (!start->ranges) {
+        for (int64_t site = 0; site < site_count; site++)
+            payload[site] = (uint32_t)site;
+        return true;
+    }
+    const int64_t *range = start->ranges + 2 * (point - model->points);
+    uint64_t choices = (uint64_t)(range[1] - range[0]) + 1;
+    for (int64_t site = 0; site < site_count; site++) {
+        uint64_t bits = choices > 1 ? random_block(key, PAYLOAD_STREAM, (uint64_t)site).first : 0;
+        payload[site] = (uint32_t)((uint64_t)range[0] + random_below(bits, choices));
+    }
+    return true;
+}
