@@ -48,7 +48,7 @@ PORTABLE double portable_sin_of_turns(double turns) {
     double angle = rest * 0x1.921fb54442d18p2, series = 1;
     UNROLLED
     for (int power = 23; power > 1; power -= 2)
-        series = fma(series, angle * angle * (-1.0 / (power * (power - 1))), 1);
+        series = fma(series, angle * angle * (-1.0 / (power * (power - 1))), 1.0);
     return angle * series;
 }
 
