@@ -32,7 +32,7 @@ void describe_processes(FILE *stream, const Model *model) {
             fprintf(stream, "%.6g to ", rate.least);
         fprintf(stream, "%.6g", rate.most);
         if (process->law != LAW_CONSTANT)
-            fprintf(stream, ", scaled by the %s law", law_names[process->law]);
+            fprintf(stream, ", scaled by the %s law", process->law_name);
         fputc('\n', stream);
     }
 }

@@ -17,7 +17,10 @@ static const Field top_level[] = {
     {"heights", NULL},
     {"gases", NULL},
     {"interactions", NULL},
+    {"coulomb", NULL},
+    {"field", NULL},
     {"law", NULL},
+    {"empty", NULL},
     {"processes", "({ name = \"adsorption\"; reaction = \"* -> A\"; rate = 1.0; })"},
     {"initial", NULL},
     {"run", "{ time = 100.0; }"},
@@ -133,10 +136,23 @@ static void gather_values(Reader *reader) {
 bool config_load(const ModelSource *source, Model *model, Error *error) {
     // Each step may use what the earlier ones have read.
     static bool (*const steps[])(Reader *) = {
-        read_top_level,    read_parameters, read_sweep,   reserve_temperature,
-        read_species,      read_lattice,    read_payload, read_gases,
-        read_interactions, read_processes,  check_boxes,  read_initial,
-        read_run,          read_output,     read_observe, check_parameters_used,
+        read_top_level,
+        read_parameters,
+        read_sweep,
+        reserve_temperature,
+        read_species,
+        read_lattice,
+        read_payload,
+        read_charges,
+        read_gases,
+        read_interactions,
+        read_processes,
+        check_boxes,
+        read_initial,
+        read_run,
+        read_output,
+        read_observe,
+        check_parameters_used,
     };
     *model = (Model){.stage_count = 1};
     Setting root;

@@ -58,13 +58,21 @@ static bool read_reference(Reader *reader, const Setting *group, int site_count,
     return true;
 }
 
+static bool read_common(Reader *reader, const Setting *common, CountRule *count) {
+    return read_boolean(reader, common, &count->is_common) &&
+           (!count->is_common || __builtin_popcountll(count->around) > 1 ||
+            refuse(reader, common, "needs two positions or more, as in around = [1, 2]"));
+}
+
 bool read_count(Reader *reader, const Setting *group, int site_count, CountRule *count) {
-    static const Field fields[] = {{"species", NULL},     {"shell", NULL},     {"distance", NULL},
-                                   {"around", NULL},      {"on", NULL},        {"position", NULL},
-                                   {"relative_to", NULL}, PAYLOAD_TEST_FIELDS, {NULL, NULL}};
+    static const Field fields[] = {{"species", NULL},     {"shell", NULL},  {"distance", NULL},
+                                   {"around", NULL},      {"on", NULL},     {"position", NULL},
+                                   {"relative_to", NULL}, {"common", NULL}, PAYLOAD_TEST_FIELDS,
+                                   {NULL, NULL}};
     *count = (CountRule){.origin = group->origin, .type = ANY_TYPE};
     return read_fields(reader, group, fields) && read_payload_test(reader, group, &count->test) &&
            read_positions(reader, setting_member(group, "around"), site_count, &count->around) &&
+           read_common(reader, setting_member(group, "common"), count) &&
            read_reference(reader, group, site_count, count) &&
            read_own_position(reader, group, site_count, count) &&
            read_counted_species(reader, group, count) &&

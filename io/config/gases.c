@@ -7,7 +7,7 @@ static Choices gas_choices(const Reader *reader) {
 
 bool read_gases(Reader *reader) {
     static const Field fields[] = {
-        {"name", "\"CO\""}, {"energy", NULL}, {"mass", NULL}, {NULL, NULL}};
+        {"name", "\"CO\""}, {"energy", NULL}, {"mass", NULL}, {"atoms", NULL}, {NULL, NULL}};
     Model *model = reader->model;
     const Setting *list = setting_member(reader->root, "gases");
     if (!list || !read_list(reader, list, 0, MAX_GASES))

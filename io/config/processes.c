@@ -1,75 +1,55 @@
-// `processes` and `law`.
+// `processes`.
 #include <string.h>
 
 #include "io/config/payload.h"
-#include "io/config/sections.h"
-#include "physics/model/energy_change.h"
-#include "physics/model/payload.h"
+#include "io/config/step.h"
 
-enum { NO_LAW = -1 };
-
-static bool read_law(Reader *reader, const Setting *group, int *law) {
-    return read_choice(reader, setting_member(group, "law"), (Choices){"law", law_names, LAW_COUNT},
-                       law);
-}
-
-// Fills Point.values[VALUE_KT] for the first law that needs it.
-static bool read_temperature(Reader *reader, const Setting *law) {
+// A process may not take the name of an earlier step's reverse, nor the other way round.
+static bool claim_names(Reader *reader, const Step *step, const char **names) {
     const Model *model = reader->model;
-    int index = names_find(model->parameter_names, model->parameter_count, "T");
-    if (model->units == UNITS_UNSTATED)
-        return refuse(
-            reader, law,
-            "a law needs `units`; add units = \"physical\" (eV, K) or \"reduced\" (kB = 1)");
-    if (index < 0)
-        return refuse(reader, law, "this law needs a temperature; add T to `parameters`");
-    return read_thermal_energy(reader, index);
+    for (int i = (int)(step->process - model->processes); i < model->process_count; i++) {
+        names[i] = model->processes[i].name;
+        if (!check_new_name(reader, setting_member(step->entry, "name"), names[i],
+                            (Choices){"process", names, i}))
+            return false;
+    }
+    return model->process_count <= MAX_PROCESSES ||
+           refuse(reader, step->entry, "a model may have %d processes, reverse steps included",
+                  MAX_PROCESSES);
 }
 
-static bool choose_law(Reader *reader, const Setting *entry, bool changes_energy,
-                       Process *process) {
-    const Setting *owner = setting_member(entry, "law") ? entry : reader->root;
-    int law = NO_LAW;
-    if (!read_law(reader, owner, &law))
-        return false;
-    if (law == NO_LAW && changes_energy)
-        return refuse(reader, entry,
-                      "\"%s\" can change the energy, so it needs a `law`, its own or a top-level "
-                      "one: \"metropolis\", \"glauber\", or \"constant\" to ignore the energy",
-                      process->name);
-    process->law = law == NO_LAW ? LAW_CONSTANT : (Law)law;
-    return process->law == LAW_CONSTANT || read_temperature(reader, setting_member(owner, "law"));
-}
-
-static bool read_process(Reader *reader, const Setting *entry, Choices earlier,
-                         const ClusterRoles *roles, Process *process) {
+static bool read_step(Reader *reader, Step *step) {
     static const Field fields[] = {{"name", "\"adsorption\""},
                                    {"reaction", "\"* -> A\""},
                                    {"rate", "1.0"},
+                                   {"reverse_rate", NULL},
                                    {"when", NULL},
                                    {"neighbours", NULL},
                                    {"cells", NULL},
                                    {"gas", NULL},
                                    {"law", NULL},
+                                   {"barrier", NULL},
+                                   {"proximity", NULL},
                                    GEOMETRY_FIELDS,
                                    PAYLOAD_TEST_FIELDS,
                                    PAYLOAD_STEP_FIELDS,
                                    {NULL, NULL}};
-    Pattern pattern = {0};
-    bool gas_changes_energy = false;
+    const Setting *entry = step->entry;
+    Process *process = step->process;
     process->origin = entry->origin;
-    return read_fields(reader, entry, fields) &&
-           read_new_name(reader, setting_member(entry, "name"), earlier, &process->name) &&
-           read_reaction(reader, setting_member(entry, "reaction"), &pattern) &&
-           read_geometry(reader, entry, &pattern) && read_payload_step(reader, entry, &pattern) &&
-           read_cells(reader, setting_member(entry, "cells"), &process->cells) &&
-           read_rate(reader, entry, &pattern, process) &&
-           check_once_per_label(reader, entry, process) &&
-           read_gas_changes(reader, entry, process, &gas_changes_energy) &&
-           choose_law(reader, entry,
-                      gas_changes_energy || process_changes_clusters(process, roles) ||
-                          payload_changes_energy(reader->model, process),
-                      process);
+    if (!read_fields(reader, entry, fields) ||
+        !read_new_name(reader, setting_member(entry, "name"), (Choices){.noun = "process"},
+                       &process->name) ||
+        !read_reaction(reader, setting_member(entry, "reaction"), &step->pattern) ||
+        !read_geometry(reader, entry, &step->pattern) ||
+        !read_payload_step(reader, entry, &step->pattern) ||
+        !read_cells(reader, setting_member(entry, "cells"), &process->cells) ||
+        !read_rate(reader, step) || !check_once_per_label(reader, entry, process) ||
+        !read_gas_changes(reader, entry, process, &step->changes_energy) ||
+        !check_atoms(reader, step))
+        return false;
+    add_field_work(reader, step);
+    return read_law(reader, step) && add_reverse(reader, step);
 }
 
 // Adds the process's name to the error, unless it is there, and returns false.
@@ -85,18 +65,19 @@ static bool fail_in_process(Reader *reader, const Process *process) {
 bool read_processes(Reader *reader) {
     Model *model = reader->model;
     const Setting *list = setting_member(reader->root, "processes");
-    int default_law; // checked here even if every process has its own
-    if (!read_list(reader, list, 0, MAX_PROCESSES) || !read_law(reader, reader->root, &default_law))
+    Mechanism mechanism = {.roles = cluster_roles(model, &reader->scratch)};
+    if (!read_list(reader, list, 0, MAX_PROCESSES) || !read_law_defaults(reader, &mechanism) ||
+        !read_atoms(reader, &mechanism.atoms) || !read_field(reader, &mechanism.field))
         return false;
-    ClusterRoles roles = cluster_roles(model, &reader->scratch);
-    const char **names = ARENA_NEW(&reader->scratch, const char *, list->count);
-    model->processes = ARENA_NEW(&model->arena, Process, list->count);
-    model->process_count = list->count;
+    size_t room = 2 * (size_t)list->count; // each step may have a reverse
+    const char **names = ARENA_NEW(&reader->scratch, const char *, room);
+    model->processes = ARENA_NEW(&model->arena, Process, room);
     for (int i = 0; i < list->count; i++) {
-        if (!read_process(reader, &list->items[i], (Choices){"process", names, i}, &roles,
-                          &model->processes[i]))
-            return fail_in_process(reader, &model->processes[i]);
-        names[i] = model->processes[i].name;
+        Step step = {.entry = &list->items[i],
+                     .mechanism = &mechanism,
+                     .process = &model->processes[model->process_count++]};
+        if (!read_step(reader, &step) || !claim_names(reader, &step, names))
+            return fail_in_process(reader, step.process);
     }
     return true;
 }

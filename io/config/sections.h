@@ -10,6 +10,7 @@ bool read_parameters(Reader *reader);
 bool read_sweep(Reader *reader);
 bool read_species(Reader *reader);
 bool read_lattice(Reader *reader);
+bool read_charges(Reader *reader);
 bool read_gases(Reader *reader);
 bool read_interactions(Reader *reader);
 bool read_processes(Reader *reader);
@@ -46,8 +47,6 @@ bool read_cells(Reader *reader, const Setting *setting, CellRange *cells);
 
 // One entry of `neighbours`, for a pattern of `site_count` sites.
 bool read_count(Reader *reader, const Setting *group, int site_count, CountRule *count);
-// `rate`, `when` and `neighbours` of an entry. Sets the process's placements and rate.
-bool read_rate(Reader *reader, const Setting *entry, Pattern *pattern, Process *process);
 // `gas` of an entry. Sets `changes_energy` if the gases add to dE at some point.
 bool read_gas_changes(Reader *reader, const Setting *entry, Process *process, bool *changes_energy);
 

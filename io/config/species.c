@@ -8,9 +8,7 @@ static const char blanks[] = " \t\r\n";
 
 // Of an entry that is a group. Each is read by the section that it concerns.
 static const Field species_fields[] = {
-    {"name", "\"CO\""},
-    {"tracer", NULL},
-    {NULL, NULL},
+    {"name", "\"CO\""}, {"tracer", NULL}, {"atoms", NULL}, {"charge", NULL}, {NULL, NULL},
 };
 
 bool read_species(Reader *reader) {
@@ -27,7 +25,7 @@ bool read_species(Reader *reader) {
             !read_new_name(reader, name, species_choices(reader),
                            &model->species_names[model->species_count]))
             return false;
-        if (!strcmp(name->text, "->"))
+        if (!strcmp(name->text, "->") || !strcmp(name->text, "<->"))
             return refuse(reader, name, "the arrow of a reaction cannot be a species; rename it");
     }
     return true;
@@ -117,7 +115,8 @@ bool read_reaction(Reader *reader, const Setting *setting, Pattern *pattern) {
     const char *at = setting->text;
     if (!read_kind(reader, setting, SETTING_STRING) || !take_side(reader, setting, &at, &before))
         return false;
-    bool has_arrow = take_word(&at, "->");
+    pattern->is_reversible = take_word(&at, "<->");
+    bool has_arrow = pattern->is_reversible || take_word(&at, "->");
     if (has_arrow && !take_side(reader, setting, &at, &after))
         return false;
     if (!has_arrow || *at)

@@ -67,6 +67,15 @@ bool lattice_is_flat(const Lattice *lattice) {
     return !(fabs(matrix_determinant(&cell)) > 1e-6 * upright_volume);
 }
 
+void lattice_site_position(const Lattice *lattice, SiteRef site, double position[3]) {
+    for (int axis = 0; axis < 3; axis++) {
+        position[axis] = 0;
+        for (int i = 0; i < lattice->dimensions; i++)
+            position[axis] +=
+                (site.cell[i] + lattice->sites[site.basis].position[i]) * lattice->cell[i][axis];
+    }
+}
+
 int site_compare(const void *left, const void *right) {
     const SiteRef *a = left, *b = right;
     for (int axis = 2; axis >= 0; axis--)

@@ -22,6 +22,9 @@ Matrix lattice_padded_cell(const Lattice *lattice);
 // Whether the cell's vectors are too nearly dependent to span the lattice's dimensions.
 bool lattice_is_flat(const Lattice *lattice);
 
+// Cartesian.
+void lattice_site_position(const Lattice *lattice, SiteRef site, double position[3]);
+
 // An order of sites that translation keeps. Suits qsort.
 int site_compare(const void *left, const void *right);
 // The site as seen from the cell of `origin`.

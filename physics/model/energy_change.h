@@ -13,5 +13,6 @@ typedef struct {
 
 ClusterRoles cluster_roles(const Model *model, Arena *arena);
 bool process_changes_clusters(const Process *process, const ClusterRoles *roles);
+bool changes_labels_or_heights(const Model *model, const Process *process);
 
 #endif

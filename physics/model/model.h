@@ -128,18 +128,22 @@ typedef struct {
     int lifted_to;
 } BarrierRule;
 
-typedef struct {
+typedef struct Process {
     const char *name;
     Origin origin;
     Placement *placements;
     int placement_count;
     CellRange cells; // an event needs one of its leading sites in here
     Law law;
-    ValueTable rate;     // finite and not negative; 0 where `when` fails
-    ValueSum gas_energy; // what the gases add to dE
-    BarrierRule barrier; // with LAW_BARRIER
+    const char *law_name; // as the user knows it
+    ValueTable rate;      // finite and not negative; 0 where `when` fails
+    ValueSum gas_energy;  // what the gases add to dE
+    BarrierRule barrier;  // with LAW_BARRIER
     GasChange *gases;
     int gas_count;
+    // Of a step written with <->, else NULL. It is the next or the previous process, whose
+    // placement i undoes placement i; or this one, as for a hop between like sites.
+    const struct Process *reverse;
 } Process;
 
 // One entry of `interactions`. All of its sites are UNCHANGED.
@@ -200,6 +204,7 @@ typedef struct {
     Origin size_origin;
     const char **species_names;
     int species_count;
+    double *charges; // [species_count] in elementary charges
     const char **gas_names;
     int gas_count;
     Process *processes;

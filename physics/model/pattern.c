@@ -195,6 +195,22 @@ static bool count_around(Expansion *expansion, Placement *ordering, int index, S
     return true;
 }
 
+// As count_around, but leaves only the sites that the count holds already.
+static bool keep_common(Expansion *expansion, Placement *ordering, int index, SiteRef centre,
+                        Selector *selectors) {
+    NeighbourCount *count = &ordering->counts[index], earlier = *count;
+    count->sites = NULL;
+    count->site_count = 0;
+    if (!count_around(expansion, ordering, index, centre, selectors))
+        return false;
+    int found = count->site_count;
+    count->site_count = 0;
+    for (int i = 0; i < found; i++)
+        if (is_taken(ordering, &earlier, count->sites[i]))
+            count->sites[count->site_count++] = count->sites[i];
+    return true;
+}
+
 static bool add_count(Expansion *expansion, int index) {
     const CountRule *rule = &expansion->pattern->counts[index];
     Selector *selectors = ARENA_NEW(expansion->arena, Selector, expansion->lattice->type_count);
@@ -209,17 +225,23 @@ static bool add_count(Expansion *expansion, int index) {
             ARENA_APPEND(expansion->arena, ordering->counts[index].sites,
                          ordering->counts[index].site_count,
                          ordering->sites[rule->own_position - 1].site);
-        for (int position = 0; position < ordering->site_count && !rule->own_position; position++)
+        for (int position = 0; position < ordering->site_count && !rule->own_position; position++) {
+            bool narrows = rule->is_common && position > __builtin_ctzll(rule->around);
             if (rule->around >> position & 1 &&
-                !count_around(expansion, ordering, index, ordering->sites[position].site,
-                              selectors))
+                !(narrows ? keep_common : count_around)(expansion, ordering, index,
+                                                        ordering->sites[position].site, selectors))
                 return false;
+        }
         NeighbourCount *count = &ordering->counts[index];
         if (count->site_count > 0) {
             qsort(count->sites, (size_t)count->site_count, sizeof(SiteRef), site_compare);
             has_sites = true;
         }
     }
+    if (rule->is_common && !has_sites)
+        return fail_at(expansion->error, &rule->origin,
+                       "no site is a neighbour of all of these positions; add a shell, as in "
+                       "shell = [1, 2]");
     // A shell may hold nothing but the pattern's own sites. An empty range is a slip.
     return has_sites || rule->separation.shell_count > 0 ||
            fail_for_distance(expansion, (TypePair){ANY_TYPE, rule->type}, &rule->separation,

@@ -17,6 +17,7 @@ typedef struct {
     Origin origin;
     SpeciesSet species;
     uint64_t around; // bit i: the neighbours of position i
+    bool is_common;  // only those that neighbour all of these positions
     int type;        // of the counted sites, or ANY_TYPE
     Separation separation;
     PayloadTest test;
@@ -41,6 +42,7 @@ typedef enum {
 typedef struct {
     Origin origin;
     PatternForm form;
+    bool is_reversible; // written with <->
     PatternSite sites[MAX_PATTERN_SITES];
     int types[MAX_PATTERN_SITES]; // or ANY_TYPE
     int site_count;

@@ -12,7 +12,4 @@ typedef enum {
     LAW_BALANCE, // exp(-dE / kT): the reverse of a step whose rate is constant
 } Law;
 
-enum { LAW_COUNT = LAW_GLAUBER + 1 };
-extern const char *const law_names[LAW_COUNT];
-
 #endif
