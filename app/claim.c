@@ -13,8 +13,8 @@ static bool check_same_job(const RunFolder *folder, Job *stored, const Job *want
         return true;
     error_set(error, ERROR_INPUT, NULL, "%s holds another job: %s is %s there, and %s here\n%s",
               folder->path, difference.path, difference.before, difference.after, REMEDY);
-    if (difference.is_only_run_time)
-        error_append(error, ". To extend it, use `kmc restart` with --set run.time=...");
+    if (difference.is_only_length)
+        error_append(error, ". To extend it, use `kmc restart` with --set %s=...", difference.path);
     return false;
 }
 

@@ -15,8 +15,9 @@ typedef struct {
     Ensemble *ensemble;
     LoopReport *report;
     Progress progress;
-    double next_checkpoint; // s on the wall clock
-    bool has_moved;         // a restart would begin further on than this run did
+    double next_checkpoint;          // s on the wall clock
+    bool has_moved;                  // a restart would begin further on than this run did
+    double event_limit, events_left; // of the batch at hand when it was opened; NAN if it has none
 } Driver;
 
 bool batch_is_running(const Ensemble *ensemble, Batch batch) {
@@ -77,7 +78,9 @@ static bool advance(Driver *driver, Engine *engine, Batch batch, Error *error) {
     double end = wall_clock();
     driver->report->advance_seconds += end - start;
     driver->has_moved |= now->events > 0 || now->running < was_running;
-    double points_done = batch.first_point + now->share_done * batch.point_count;
+    double share = fmax(now->share_done,
+                        1 - (driver->events_left - (double)now->events) / driver->event_limit);
+    double points_done = batch.first_point + share * batch.point_count;
     ProgressSample sample = {.wall_time = end,
                              .share_done = points_done / driver->ensemble->model->point_count,
                              .simulated_time = now->time,
@@ -97,7 +100,19 @@ static bool drive(Driver *driver, Engine *engine, Batch batch, Error *error) {
     }
 }
 
+static void sum_event_limits(Driver *driver, Batch batch) {
+    const Model *model = driver->ensemble->model;
+    driver->event_limit = driver->events_left = model->points->event_limit ? 0 : NAN;
+    int64_t first = (int64_t)batch.first_point * model->replicas;
+    int64_t end = first + (int64_t)batch.point_count * model->replicas;
+    for (int64_t replica = first; model->points->event_limit && replica < end; replica++) {
+        driver->event_limit += (double)model->points[replica / model->replicas].event_limit;
+        driver->events_left += (double)stop_margins(driver->ensemble, replica).events;
+    }
+}
+
 static bool run_batch(Driver *driver, Batch batch, Error *error) {
+    sum_event_limits(driver, batch);
     const HostLoop *loop = driver->loop;
     Engine *engine = loop->open_engine(driver->ensemble, batch, &loop->engine_options, error);
     if (!engine)

@@ -72,6 +72,9 @@ static bool check_point_extends(const Point *before, const Point *after, Error *
                           "run.time: %.15g is shorter than the run's %.15g, and a restart can only "
                           "extend a run. Use `kmc run` for a shorter one",
                           after->end, before->end);
+    if (after->event_limit && (!before->event_limit || after->event_limit < before->event_limit))
+        return fail_input(error, "run.events: a restart can only raise a limit that the run has. "
+                                 "Use `kmc run` for a shorter run");
     size_t kept_bytes = (size_t)(before->row_count - 1) * sizeof(double);
     if (after->row_count < before->row_count ||
         memcmp(before->row_times, after->row_times, kept_bytes) != 0)
@@ -81,7 +84,8 @@ static bool check_point_extends(const Point *before, const Point *after, Error *
 }
 
 static bool check_extends(const Model *before, const Model *after, Error *error) {
-    if (after->point_count != before->point_count || after->value_count != before->value_count)
+    if (after->point_count != before->point_count || after->value_count != before->value_count ||
+        after->instruction_count != before->instruction_count)
         return fail_input(error, "run.time: this would change the model itself. Start a new run "
                                  "with `kmc run`");
     for (int i = 0; i < before->point_count; i++)
@@ -90,19 +94,20 @@ static bool check_extends(const Model *before, const Model *after, Error *error)
     return true;
 }
 
-static bool check_only_time_differs(const SettingDifference *difference, Error *error) {
-    if (!difference->path || difference->is_only_run_time)
+static bool check_only_length_differs(const SettingDifference *difference, Error *error) {
+    if (!difference->path || difference->is_only_length)
         return true;
-    return fail_input(error,
-                      "a restart can change only run.time, but %s is %s in the checkpoint and "
-                      "would become %s. Start a new run with `kmc run`",
-                      difference->path, difference->before, difference->after);
+    return fail_input(
+        error,
+        "a restart can change only run.time and run.events, but %s is %s in the checkpoint and "
+        "would become %s. Start a new run with `kmc run`",
+        difference->path, difference->before, difference->after);
 }
 
 bool job_extend(Job *job, const ModelSource *longer, Error *error) {
     SettingDifference difference;
     if (!settings_compare(&job->provenance.source, longer, &job->arena, &difference, error) ||
-        !check_only_time_differs(&difference, error))
+        !check_only_length_differs(&difference, error))
         return false;
     if (!difference.path)
         return true;
@@ -114,7 +119,10 @@ bool job_extend(Job *job, const ModelSource *longer, Error *error) {
     }
     // The checkpoint's rates stay in force, whatever this machine's maths library makes of them.
     memcpy(model->values, job->model->values,
-           (size_t)model->point_count * (size_t)model->value_count * sizeof *model->values);
+           (size_t)model->point_count * model->stage_count * model->value_count *
+               sizeof *model->values);
+    for (int i = 0; i < model->instruction_count; i++)
+        model->instructions[i] = job->model->instructions[i];
     ensemble_extend(&job->ensemble, model);
     model_free(job->model);
     job->model = model;

@@ -21,7 +21,8 @@ bool job_read_model(Job *job, const Options *options, Error *error);
 bool job_read_checkpoint(Job *job, const char *path, Error *error);
 // Puts the state at time zero.
 bool job_start(Job *job, int threads, Error *error);
-// Makes `longer` the job's source. It may differ only in a later run.time, or not at all.
+// Makes `longer` the job's source. It may differ only in a later run.time or run.events, or not at
+// all.
 bool job_extend(Job *job, const ModelSource *longer, Error *error);
 bool job_is_finished(const Job *job);
 void job_free(Job *job);

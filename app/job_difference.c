@@ -11,6 +11,10 @@ typedef struct {
     const char *path, *value;
 } Setting;
 
+static bool sets_length(const char *path) {
+    return !strcmp(path, "run.time") || !strcmp(path, "run.events");
+}
+
 static Setting next_setting(char **text) {
     char *line = strsep(text, "\n");
     if (!line || !*line)
@@ -28,7 +32,7 @@ static void note_difference(SettingDifference *difference, const char *path, con
         .path = path,
         .before = arena_format(arena, "%.*s", LONGEST_SHOWN_VALUE, before),
         .after = arena_format(arena, "%.*s", LONGEST_SHOWN_VALUE, after),
-        .is_only_run_time = strcmp(path, "run.time") == 0,
+        .is_only_length = sets_length(path),
     };
 }
 
@@ -44,10 +48,8 @@ bool settings_compare(const ModelSource *before, const ModelSource *after, Arena
     char *new_text = old_text ? sorted_settings(after, arena, error) : NULL;
     if (!new_text)
         return false;
-    while (!difference->path || difference->is_only_run_time) {
-        Setting old = next_setting(&old_text), new = next_setting(&new_text);
-        if (!old.path && !new.path)
-            break;
+    Setting old = next_setting(&old_text), new = next_setting(&new_text);
+    while ((old.path || new.path) && (!difference->path || difference->is_only_length)) {
         int order = !old.path ? 1 : !new.path ? -1 : strcmp(old.path, new.path);
         if (order < 0)
             note_difference(difference, old.path, old.value, NOT_SET, arena);
@@ -55,8 +57,8 @@ bool settings_compare(const ModelSource *before, const ModelSource *after, Arena
             note_difference(difference, new.path, NOT_SET, new.value, arena);
         else if (strcmp(old.value, new.value) != 0)
             note_difference(difference, old.path, old.value, new.value, arena);
-        if (order != 0)
-            difference->is_only_run_time = false;
+        old = order <= 0 ? next_setting(&old_text) : old;
+        new = order >= 0 ? next_setting(&new_text) : new;
     }
     return true;
 }

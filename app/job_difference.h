@@ -4,11 +4,11 @@
 
 #include "app/job.h"
 
-// The first setting that differs. It is run.time only if no other does.
+// The first setting that differs. It is run.time or run.events only if no other does.
 typedef struct {
     const char *path; // NULL if there is no difference
     const char *before, *after;
-    bool is_only_run_time;
+    bool is_only_length;
 } SettingDifference;
 
 // The arena owns the strings.

@@ -3,12 +3,14 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "io/config/include.h"
 #include "io/config/payload.h"
 #include "io/config/sections.h"
 #include "physics/model/box_fit.h"
 #include "physics/random/random.h"
 
 static const Field top_level[] = {
+    {"include", NULL},
     {"units", NULL},
     {"parameters", NULL},
     {"lattice", "{ type = \"square\"; size = [64, 64]; }"},
@@ -23,7 +25,8 @@ static const Field top_level[] = {
     {"empty", NULL},
     {"processes", "({ name = \"adsorption\"; reaction = \"* -> A\"; rate = 1.0; })"},
     {"initial", NULL},
-    {"run", "{ time = 100.0; }"},
+    {"stages", NULL},
+    {"run", NULL},
     {"sweep", NULL},
     {"output", NULL},
     {"observe", NULL},
@@ -52,8 +55,7 @@ bool config_read_file(const char *path, Arena *arena, ModelSource *source, Error
 }
 
 static bool build_tree(const ModelSource *source, Arena *arena, Setting *root, Error *error) {
-    const char *file = arena_format(arena, "%s", source->path ? source->path : "model");
-    if (!setting_parse(source->text, file, arena, root, error))
+    if (!setting_parse_with_includes(source, arena, root, error))
         return false;
     for (int i = 0; i < source->override_count; i++)
         if (!setting_override(root, source->overrides[i], arena, error))
@@ -82,6 +84,8 @@ const char *config_canonical(const ModelSource *source, Arena *arena, Error *err
     const char *listing = setting_listing(&root, arena);
     for (int i = 0; source->files && i < source->files->count; i++) {
         const NamedFile *file = &source->files->items[i];
+        if (file->is_included) // its settings are in the listing
+            continue;
         const char *slash = strrchr(file->path, '/');
         listing = arena_format(arena, "%sthe checksum of %s = %016" PRIx64 "\n", listing,
                                slash ? slash + 1 : file->path, text_digest(file->text));
@@ -92,17 +96,15 @@ const char *config_canonical(const ModelSource *source, Arena *arena, Error *err
 static bool read_top_level(Reader *reader) {
     static const char *const names[] = {"reduced", "physical"};
     int choice = -1;
+    const Setting *include = setting_member(reader->root, "include");
+    if (include)
+        return refuse(reader, include, "only a file can include another; edit the model");
     if (!read_fields(reader, reader->root, top_level) ||
         !read_choice(reader, setting_member(reader->root, "units"),
                      (Choices){"units", names, LENGTH(names)}, &choice))
         return false;
     reader->model->units = choice < 0 ? UNITS_UNSTATED : choice ? UNITS_PHYSICAL : UNITS_REDUCED;
     return true;
-}
-
-static bool reserve_temperature(Reader *reader) {
-    ValueTable first;
-    return add_column(reader, reader->root, column_of_zero(), &first);
 }
 
 static bool check_boxes(Reader *reader) {
@@ -116,30 +118,15 @@ static bool check_boxes(Reader *reader) {
     return true;
 }
 
-static void gather_values(Reader *reader) {
-    Model *model = reader->model;
-    double *next =
-        ARENA_NEW(&model->arena, double, (size_t)model->point_count *(size_t)model->value_count);
-    model->values = next;
-    for (int point = 0; point < model->point_count; point++) {
-        model->points[point].values = next;
-        for (int i = 0; i < reader->column_count; i++) {
-            const Column *column = &reader->columns[i];
-            size_t length = (size_t)column->length;
-            memcpy(next, column->values + (column->varies ? (size_t)point * length : 0),
-                   length * sizeof *next);
-            next += length;
-        }
-    }
-}
-
 bool config_load(const ModelSource *source, Model *model, Error *error) {
     // Each step may use what the earlier ones have read.
     static bool (*const steps[])(Reader *) = {
         read_top_level,
+        declare_stages,
         read_parameters,
         read_sweep,
-        reserve_temperature,
+        read_stages,
+        reserve_thermal_energy,
         read_species,
         read_lattice,
         read_payload,
@@ -147,12 +134,18 @@ bool config_load(const ModelSource *source, Model *model, Error *error) {
         read_gases,
         read_interactions,
         read_processes,
+        read_regions,
         check_boxes,
         read_initial,
         read_run,
         read_output,
         read_observe,
         check_parameters_used,
+        add_changing_parameters,
+        gather_values,
+        switch_processes_off,
+        gather_formulas,
+        check_changing_values,
     };
     *model = (Model){.stage_count = 1};
     Setting root;
@@ -160,10 +153,7 @@ bool config_load(const ModelSource *source, Model *model, Error *error) {
     bool done = build_tree(source, &model->arena, &root, error);
     for (int i = 0; done && i < LENGTH(steps); i++)
         done = steps[i](&reader);
-    if (done)
-        gather_values(&reader);
-    for (int i = 0; reader.parameters && i < model->parameter_count; i++)
-        expression_free(reader.parameters[i].expression);
+    free_parameters(&reader);
     expander_free(&reader.expander);
     arena_free(&reader.scratch);
     return done;

@@ -7,6 +7,7 @@
 typedef struct {
     const char *path; // as it was opened
     const char *text;
+    bool is_included; // as a part of the model; known once the settings are parsed
 } NamedFile;
 
 // The files that a model names, in the order in which it first does. Loading adds them.

@@ -63,7 +63,8 @@ bool named_file_read(const ModelSource *source, const Setting *setting, FileLoad
         return fail_at(error, &setting->origin,
                        "%s is not part of the stored run; start a new run with `kmc run`", path);
     Error cause = {0};
-    *file = (NamedFile){arena_format(store->arena, "%s", path), load(path, store->arena, &cause)};
+    *file = (NamedFile){.path = arena_format(store->arena, "%s", path),
+                        .text = load(path, store->arena, &cause)};
     if (!file->text)
         return fail_at(error, &setting->origin, "%s", cause.message);
     ARENA_APPEND(store->arena, store->items, store->count, *file);

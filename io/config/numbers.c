@@ -5,24 +5,73 @@ Scope parameter_scope(const Reader *reader) {
     return (Scope){model->parameter_names, model->parameter_count, model->units};
 }
 
-bool read_changing_formula(Reader *reader, const Setting *setting, const Scope *scope,
-                           Formula *formula) {
-    if (!setting)
-        return true;
-    *formula = (Formula){.number = setting->number, .setting = setting};
+const char *const coordinate_names[COORDINATE_COUNT] = {"t", "t_stage", "x", "y", "z"};
+
+bool parse_formula(Reader *reader, const Setting *setting, const Scope *scope, Formula *formula) {
+    *formula =
+        (Formula){.number = setting->number, .setting = setting, .first_coordinate = scope->count};
     if (setting->kind != SETTING_STRING)
         return read_kind(reader, setting, SETTING_NUMBER);
-    formula->expression = expression_create(setting->text, scope, &setting->origin, reader->error);
-    for (int i = 0; formula->expression && i < reader->model->parameter_count; i++)
-        if (expression_uses(formula->expression, i)) {
-            reader->parameters[i].is_used = true;
-            formula->varies |= reader->parameters[i].varies;
-        }
+    Arena arena = {0};
+    Scope whole = *scope;
+    whole.count += COORDINATE_COUNT;
+    const char **names = ARENA_NEW(&arena, const char *, whole.count);
+    for (int i = 0; i < whole.count; i++)
+        names[i] = i < scope->count ? scope->names[i] : coordinate_names[i - scope->count];
+    whole.names = names;
+    formula->expression = expression_create(setting->text, &whole, &setting->origin, reader->error);
+    arena_free(&arena);
     return formula->expression != NULL;
 }
 
+unsigned variable_dependence(const Reader *reader, const Formula *formula, int variable,
+                             int stage) {
+    if (variable < reader->model->parameter_count)
+        return reader->parameters[variable].in_stage[stage].dependence;
+    int coordinate = variable - formula->first_coordinate;
+    return coordinate < 0 ? 0 : coordinate < COORDINATE_X ? ON_TIME : ON_POSITION;
+}
+
+unsigned formula_dependence(const Reader *reader, const Formula *formula, int stage) {
+    int count;
+    const int *variables = expression_variables(formula->expression, &count);
+    unsigned dependence = 0;
+    for (int i = 0; i < count; i++)
+        dependence |= variable_dependence(reader, formula, variables[i], stage);
+    return dependence;
+}
+
+bool read_changing_formula(Reader *reader, const Setting *setting, const Scope *scope,
+                           Formula *formula) {
+    if (!setting || !parse_formula(reader, setting, scope, formula))
+        return !setting;
+    int count;
+    const int *variables = expression_variables(formula->expression, &count);
+    formula->dependence = formula_dependence(reader, formula, 0);
+    for (int i = 0; i < count; i++)
+        if (variables[i] < reader->model->parameter_count) {
+            reader->parameters[variables[i]].is_used = true;
+            formula->dependence |= reader->parameters[variables[i]].dependence;
+        }
+    formula->varies = formula->dependence & ON_POINT;
+    return true;
+}
+
 bool read_formula(Reader *reader, const Setting *setting, const Scope *scope, Formula *formula) {
-    return read_changing_formula(reader, setting, scope, formula);
+    if (!setting || !read_changing_formula(reader, setting, scope, formula))
+        return !setting;
+    unsigned dependence = formula->dependence;
+    if (!(dependence & (ON_STAGE | ON_COORDINATES)))
+        return true;
+    expression_free(formula->expression);
+    formula->expression = NULL;
+    return refuse(reader, setting,
+                  "must be fixed for the whole run, but \"%s\" depends on %s; write it with "
+                  "parameters that do not",
+                  setting->text,
+                  dependence & ON_POSITION ? "position (x, y or z)"
+                  : dependence & ON_TIME   ? "time"
+                                           : "the stage");
 }
 
 double formula_value(const Formula *formula, const double *variables) {
@@ -31,6 +80,8 @@ double formula_value(const Formula *formula, const double *variables) {
 }
 
 bool check_bounds(Reader *reader, const Setting *setting, Bounds bounds, double *value) {
+    if (isnan(bounds.least))
+        return true;
     if (bounds.is_whole && fabs(*value - round(*value)) <= fmin(1e-6, 1e-14 * fabs(*value)))
         *value = round(*value);
     *value += 0.0; // -0 is 0
@@ -56,8 +107,7 @@ bool fail_at_point(Reader *reader, int point) {
     const Model *model = reader->model;
     for (int i = 0; i < model->swept_count; i++)
         error_append(reader->error, "%s%s = %.15g", i ? ", " : " (at the sweep point ",
-                     model->parameter_names[model->swept[i]],
-                     model->points[point].parameters[model->swept[i]]);
+                     model->parameter_names[model->swept[i]], model->points[point].swept_values[i]);
     if (model->swept_count)
         error_append(reader->error, ")");
     return false;
@@ -117,16 +167,4 @@ bool spend_values(Reader *reader, const Setting *setting, int64_t count) {
                   "the model needs more than the limit of %d rates, energies and parameters over "
                   "all sweep points; use fewer points, or fewer neighbour counts",
                   MAX_VALUES);
-}
-
-bool add_column(Reader *reader, const Setting *setting, Column column, ValueTable *table) {
-    Model *model = reader->model;
-    // A column that varies was paid for when it was filled.
-    if (!column.varies &&
-        !spend_values(reader, setting, (int64_t)column.length * (model->point_count - 1)))
-        return false;
-    *table = (ValueTable){model->value_count, column.length};
-    model->value_count += column.length;
-    ARENA_APPEND(&reader->scratch, reader->columns, reader->column_count, column);
-    return true;
 }

@@ -3,6 +3,7 @@
 
 #include "io/config/sections.h"
 #include "physics/model/spacing.h"
+#include "physics/model/timeline.h"
 #include "physics/random/random.h"
 
 // A row this close below the end differs from it only by rounding.
@@ -11,8 +12,9 @@ static const double BEFORE_END = 1 - 1e-13;
 typedef struct {
     const Setting *setting; // `interval` or `times`
     Column interval;        // 0 if there is none
-    Column *times;
+    Column *times;          // with a log grid, its first and its last
     int time_count;
+    int per_decade; // 0 if there is no log grid
     int64_t rows_made;
 } RowRule;
 
@@ -25,28 +27,58 @@ static bool same_rows(const RowRule *rule, const Model *model, int a, int b) {
     for (int i = 0; i < rule->time_count; i++)
         if (column_at(rule->times[i], a) != column_at(rule->times[i], b))
             return false;
+    for (int i = 0; i < model->stage_count - 1; i++)
+        if (model->points[a].stage_ends[i] != model->points[b].stage_ends[i])
+            return false;
     return model->points[a].end == model->points[b].end &&
            column_at(rule->interval, a) == column_at(rule->interval, b);
 }
 
-static bool make_rows(Reader *reader, RowRule *rule, int index) {
-    Point *point = &reader->model->points[index];
+// Some of them may lie past the end.
+static double count_inner_rows(const RowRule *rule, const Point *point, int index) {
+    if (rule->per_decade) {
+        double last = fmin(point->end, column_at(rule->times[1], index));
+        double decades = log10(last) - log10(column_at(rule->times[0], index));
+        return fmax(0, floor(decades * rule->per_decade + 1e-6) + 1);
+    }
     double interval = column_at(rule->interval, index);
-    double inner = interval > 0 ? ceil(point->end / interval) : rule->time_count;
-    if ((double)rule->rows_made + inner > MAX_ROWS)
+    return interval > 0 ? ceil(point->end / interval) : rule->time_count;
+}
+
+// A time that misses a stage's end only by rounding is that end.
+static double snap_to_stage(const Model *model, const Point *point, double time) {
+    int stage = stage_at(model, point, BEFORE_END * time);
+    return stage < model->stage_count - 1 && time >= BEFORE_END * point->stage_ends[stage]
+               ? point->stage_ends[stage]
+               : time;
+}
+
+static bool make_rows(Reader *reader, RowRule *rule, int index) {
+    Model *model = reader->model;
+    Point *point = &model->points[index];
+    double wanted = count_inner_rows(rule, point, index) + model->stage_count - 1;
+    if ((double)rule->rows_made + wanted > MAX_ROWS)
         return refuse(
             reader, rule->setting,
             "gives %.3g rows, and the limit is %d over all sweep points; sample less often",
-            (double)rule->rows_made + inner, MAX_ROWS);
-    rule->rows_made += (int64_t)inner;
-    double *times = ARENA_NEW(&reader->model->arena, double, (size_t)inner + 2);
+            (double)rule->rows_made + wanted, MAX_ROWS);
+    int inner = (int)wanted, sampled = inner - (model->stage_count - 1);
+    rule->rows_made += inner;
+    double *times = ARENA_NEW(&model->arena, double, (size_t)inner + 2);
+    double interval = column_at(rule->interval, index);
     Step step = step_of(interval);
-    for (int i = 0; i < (int)inner; i++)
-        times[i + 1] = interval > 0 ? step_multiple(step, i + 1) : column_at(rule->times[i], index);
-    if (rule->time_count)
+    for (int i = 0; i < sampled; i++)
+        times[i + 1] = snap_to_stage(
+            model, point,
+            interval > 0       ? step_multiple(step, i + 1)
+            : rule->per_decade ? decade_value(column_at(rule->times[0], index), rule->per_decade, i)
+                               : column_at(rule->times[i], index));
+    for (int i = sampled; i < inner; i++)
+        times[i + 1] = point->stage_ends[i - sampled];
+    if (rule->time_count || model->stage_count > 1)
         qsort(times + 1, (size_t)inner, sizeof *times, compare_times);
     int64_t count = 1;
-    for (int i = 1; i <= (int)inner; i++)
+    for (int i = 1; i <= inner; i++)
         if (times[i] > times[count - 1] && times[i] < BEFORE_END * point->end)
             times[count++] = times[i];
     times[count++] = point->end;
@@ -67,6 +99,8 @@ static bool make_all_rows(Reader *reader, RowRule *rule) {
                             .first;
         for (int i = 0; i < rule->time_count; i++)
             hash = 31 * hash + bits_of_double(column_at(rule->times[i], index));
+        for (int i = 0; i < model->stage_count - 1; i++)
+            hash = 31 * hash + bits_of_double(point->stage_ends[i]);
         size_t slot = hash % slot_count;
         while (makers[slot] && !same_rows(rule, model, (int)(makers[slot] - model->points), index))
             slot = (slot + 1) % slot_count;
@@ -80,41 +114,86 @@ static bool make_all_rows(Reader *reader, RowRule *rule) {
     return true;
 }
 
+static bool read_log_grid(Reader *reader, const Setting *group, RowRule *rule) {
+    static const Field fields[] = {
+        {"from", "1e-3"}, {"per_decade", "10"}, {"to", NULL}, {NULL, NULL}};
+    static const double no_end = INFINITY;
+    const Setting *to = setting_member(group, "to");
+    rule->time_count = 2;
+    rule->times = ARENA_NEW(&reader->scratch, Column, 2);
+    rule->times[1] = (Column){&no_end, 1, false};
+    if (!read_fields(reader, group, fields) ||
+        !read_varying(reader, setting_member(group, "from"), POSITIVE, &rule->times[0]) ||
+        !read_varying(reader, to, POSITIVE, &rule->times[1]) ||
+        !read_int(reader, setting_member(group, "per_decade"), 1, MAX_ROWS, &rule->per_decade))
+        return false;
+    for (int i = 0; i < reader->model->point_count; i++)
+        if (column_at(rule->times[1], i) < column_at(rule->times[0], i))
+            return refuse(reader, to, "is before `from`; raise it") || fail_at_point(reader, i);
+    return to || isfinite(reader->model->points->end) ||
+           refuse(reader, group,
+                  "a run with no run.time needs a last row; add it, as in to = 1e6;");
+}
+
+static bool read_times(Reader *reader, const Setting *times, RowRule *rule) {
+    if (times->kind == SETTING_GROUP)
+        return read_log_grid(reader, times, rule);
+    rule->time_count = entry_count(times);
+    rule->times = ARENA_NEW(&reader->scratch, Column, rule->time_count);
+    if (!spend_values(reader, times, (int64_t)rule->time_count * reader->model->point_count))
+        return false;
+    for (int i = 0; i < rule->time_count; i++)
+        if (!read_varying(reader, entry_at(times, i), NOT_NEGATIVE, &rule->times[i]))
+            return false;
+    return true;
+}
+
 static bool read_rows(Reader *reader, const Setting *group) {
     const Setting *interval = setting_member(group, "interval");
     const Setting *times = setting_member(group, "times");
-    RowRule rule = {.setting = interval ? interval : times,
-                    .interval = column_of_zero(),
-                    .times = ARENA_NEW(&reader->scratch, Column, entry_count(times)),
-                    .time_count = entry_count(times)};
-    if (!read_either(reader, group, "interval", "times") ||
-        !read_varying(reader, interval, POSITIVE, &rule.interval) ||
-        (times &&
-         !spend_values(reader, times, (int64_t)rule.time_count * reader->model->point_count)))
-        return false;
-    for (int i = 0; i < rule.time_count; i++)
-        if (!read_varying(reader, entry_at(times, i), NOT_NEGATIVE, &rule.times[i]))
-            return false;
-    return make_all_rows(reader, &rule);
+    RowRule rule = {.setting = interval ? interval
+                               : times  ? times
+                                        : reader->root,
+                    .interval = column_of_zero()};
+    if (interval && !isfinite(reader->model->points->end))
+        return refuse(reader, interval,
+                      "would give rows without end; add run.time as a latest end, or use `times`");
+    return read_either(reader, group, "interval", "times") &&
+           read_varying(reader, interval, POSITIVE, &rule.interval) &&
+           (!times || read_times(reader, times, &rule)) && make_all_rows(reader, &rule);
+}
+
+static bool check_average_from(Reader *reader, const Setting *setting, const Point *point) {
+    if (point->average_from >= point->end)
+        return refuse(reader, setting,
+                      "%g is not before the end of the run at %g; lower it, or raise run.time",
+                      point->average_from, point->end);
+    double reset = last_reset(reader->model, point, point->end);
+    return point->average_from >= reset ||
+           refuse(reader, setting,
+                  "%g is before a stage resets the measurements at %g; raise it, or remove `reset`",
+                  point->average_from, reset);
 }
 
 bool read_output(Reader *reader) {
     static const Field fields[] = {
         {"interval", NULL}, {"times", NULL}, {"average_from", NULL}, {NULL, NULL}};
+    Model *model = reader->model;
     const Setting *group = setting_member(reader->root, "output");
     const Setting *average_from = setting_member(group, "average_from");
     Column start = column_of_zero();
     if (!read_fields(reader, group, fields) ||
         !read_varying(reader, average_from, NOT_NEGATIVE, &start))
         return false;
-    for (int i = 0; i < reader->model->point_count; i++) {
-        Point *point = &reader->model->points[i];
-        point->average_from = average_from ? column_at(start, i) : NAN;
-        if (average_from && point->average_from >= point->end)
-            return refuse(reader, average_from,
-                          "%g is not before the end of the run at %g; lower it, or raise run.time",
-                          point->average_from, point->end) ||
-                   fail_at_point(reader, i);
+    model->average_from_is_least = !average_from && model->stage_count > 1;
+    for (int i = 0; i < model->point_count; i++) {
+        Point *point = &model->points[i];
+        point->average_from = average_from ? column_at(start, i)
+                              : model->average_from_is_least
+                                  ? stage_start(point, model->stage_count - 1)
+                                  : NAN;
+        if (average_from && !check_average_from(reader, average_from, point))
+            return fail_at_point(reader, i);
     }
     return read_rows(reader, group);
 }
@@ -132,6 +211,11 @@ bool read_observe(Reader *reader) {
             !read_kind(reader, entry, SETTING_STRING))
             return false;
         expression_mark_names(entry->text, &scope, mentioned);
+        for (int j = 0; j < scope.count; j++)
+            if (mentioned[j] && reader->parameters[j].dependence & ON_POSITION)
+                return refuse(reader, entry,
+                              "\"%s\" depends on position, so it has no one value; leave it out",
+                              scope.names[j]);
         ARENA_APPEND(&model->arena, model->observables, model->observable_count,
                      (Observable){entry->name, entry->text, entry->origin});
     }

@@ -92,7 +92,7 @@ static Setting *descend(const Override *override, Setting *parent, const char **
     return setting_member(parent, name);
 }
 
-static void remove_member(Setting *group, const char *name) {
+void setting_remove(Setting *group, const char *name) {
     Setting *member = setting_member(group, name);
     if (!member)
         return;
@@ -105,23 +105,28 @@ static void pin_parameters(Setting *root, const Override *override) {
     const Setting *parameters = setting_member(root, "parameters");
     for (int i = 0; parameters && parameters->kind == SETTING_GROUP && i < parameters->count; i++)
         if (parameters->items[i].origin.file == override->origin.file)
-            remove_member(setting_member(root, "sweep"), parameters->items[i].name);
+            setting_remove(setting_member(root, "sweep"), parameters->items[i].name);
 }
 
-// A setting takes the place of one that cannot go with it, as nothing else could remove that.
 static void remove_rival(Setting *group, const char *name) {
     static const char *const rivals[][2] = {
         {"interval", "times"}, {"count", "fraction"}, {"shell", "distance"}};
     for (int i = 0; i < LENGTH(rivals); i++)
         for (int side = 0; side < 2; side++)
             if (!strcmp(name, rivals[i][side]))
-                remove_member(group, rivals[i][!side]);
+                setting_remove(group, rivals[i][!side]);
 }
 
 // The members of these groups have names of the user's choosing.
 static bool holds_free_names(const Setting *group) {
-    static const char *const groups[] = {"parameters", "sweep", "observe", "neighbours", "gas"};
+    static const char *const groups[] = {"parameters", "sweep", "observe",
+                                         "neighbours", "gas",   "set"};
     return group->name && names_find(groups, LENGTH(groups), group->name) >= 0;
+}
+
+void setting_remove_rival(Setting *group, const char *name) {
+    if (!holds_free_names(group))
+        remove_rival(group, name);
 }
 
 static const char *trimmed(const char *start, const char *end, Arena *arena) {
@@ -153,8 +158,8 @@ bool setting_override(Setting *root, const char *text, Arena *arena, Error *erro
     }
     value.name = target->name;
     *target = value;
-    if (value.name && !holds_free_names(parent))
-        remove_rival(parent, value.name);
+    if (value.name)
+        setting_remove_rival(parent, value.name);
     pin_parameters(root, &override);
     return true;
 }

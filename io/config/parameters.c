@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "io/config/sections.h"
+#include "physics/model/timeline.h"
 
 static bool declare(Reader *reader, const Setting *setting, int *index) {
     Model *model = reader->model;
@@ -19,11 +20,11 @@ static bool declare(Reader *reader, const Setting *setting, int *index) {
 
 static bool declare_all(Reader *reader) {
     const Setting *group = setting_member(reader->root, "parameters");
-    const Setting *sweep = setting_member(reader->root, "sweep");
-    if (!read_kind(reader, group, SETTING_GROUP) || !read_kind(reader, sweep, SETTING_GROUP))
+    Setting sweep = {0};
+    if (!read_kind(reader, group, SETTING_GROUP) || !list_swept(reader, &sweep))
         return false;
     Model *model = reader->model;
-    int defined = group ? group->count : 0, swept = sweep ? sweep->count : 0, index;
+    int defined = group ? group->count : 0, swept = sweep.count, index;
     model->parameter_names = ARENA_NEW(&model->arena, const char *, defined + swept);
     reader->parameters = ARENA_NEW(&reader->scratch, Parameter, defined + swept);
     for (int i = 0; i < defined; i++) {
@@ -32,32 +33,79 @@ static bool declare_all(Reader *reader) {
         reader->parameters[index].definition = &group->items[i];
     }
     for (int i = 0; i < swept; i++) {
-        if (!declare(reader, &sweep->items[i], &index))
+        const Setting *axis = &sweep.items[i];
+        if (!declare(reader, axis, &index))
             return false;
-        reader->parameters[index].sweep = &sweep->items[i];
+        Parameter *parameter = &reader->parameters[index];
+        if (parameter->sweep)
+            return refuse(reader, axis, "\"%s\" is swept twice; remove one of the two", axis->name);
+        parameter->sweep = axis;
+        parameter->joins_axis = i > 0 && axis->origin.setting == axis[-1].origin.setting;
         ARENA_APPEND(&model->arena, model->swept, model->swept_count, index);
     }
     return true;
 }
 
-static bool parse_definition(Reader *reader, Parameter *parameter) {
-    const Setting *definition = parameter->definition;
-    if (!definition || definition->kind != SETTING_STRING)
-        return read_kind(reader, definition, SETTING_NUMBER);
-    Scope scope = parameter_scope(reader);
-    Expression *expression =
-        expression_create(definition->text, &scope, &definition->origin, reader->error);
-    if (!expression)
-        return false;
-    if (parameter->sweep) { // the sweep replaces the definition
-        expression_free(expression);
-        return true;
+static bool parse_definitions(Reader *reader, int index) {
+    const Model *model = reader->model;
+    Parameter *parameter = &reader->parameters[index];
+    parameter->in_stage = ARENA_NEW(&reader->scratch, Definition, model->stage_count);
+    Definition usual = {0};
+    bool done = !parameter->definition || definition_parse(reader, parameter->definition, &usual);
+    if (!done || parameter->sweep) { // the sweep replaces the definition
+        definition_free(&usual);
+        usual = (Definition){.setting = parameter->sweep};
     }
-    parameter->expression = expression;
-    for (int i = 0; i < scope.count; i++)
-        if (expression_uses(expression, i))
-            ARENA_APPEND(&reader->scratch, parameter->inputs, parameter->input_count, i);
+    bool is_usual_used = false;
+    for (int stage = 0; done && stage < model->stage_count; stage++) {
+        const Setting *own =
+            setting_member(stage_member(reader, stage, "set"), model->parameter_names[index]);
+        Definition *definition = &parameter->in_stage[stage];
+        *definition = own ? (Definition){.is_set_by_stage = true} : usual;
+        done = !own || definition_parse(reader, own, definition);
+        if (own || !is_usual_used)
+            definition_list_inputs(reader, definition, parameter);
+        is_usual_used |= !own;
+    }
+    if (!is_usual_used)
+        definition_free(&usual);
+    return done && (is_usual_used || (!parameter->sweep && parameter->definition->origin.line) ||
+                    refuse(reader, usual.setting,
+                           "every stage sets this parameter, so this would change nothing; use "
+                           "another parameter in a stage's `set`"));
+}
+
+static bool check_stages_set_parameters(Reader *reader) {
+    const Model *model = reader->model;
+    Choices parameters = {"parameter", model->parameter_names, model->parameter_count};
+    for (int stage = 0, index; stage < model->stage_count; stage++) {
+        const Setting *set = stage_member(reader, stage, "set");
+        for (int i = 0; set && i < set->count; i++)
+            if (!find_choice(reader, &set->items[i], set->items[i].name, parameters, &index)) {
+                error_append(reader->error, " (a stage sets only what `parameters` has)");
+                return false;
+            }
+    }
     return true;
+}
+
+static bool find_dependence(Reader *reader, Parameter *parameter) {
+    for (int stage = 0; stage < reader->model->stage_count; stage++) {
+        Definition *definition = &parameter->in_stage[stage];
+        if (!definition_find_dependence(reader, definition, stage))
+            return false;
+        parameter->dependence |= definition->dependence;
+        parameter->dependence |= definition->is_set_by_stage ? ON_STAGE : 0;
+    }
+    return true;
+}
+
+// The first that a stage gives, or else the usual one.
+static const Setting *latest_definition(const Reader *reader, const Parameter *parameter) {
+    for (int stage = 0; stage < reader->model->stage_count; stage++)
+        if (parameter->in_stage[stage].is_set_by_stage)
+            return parameter->in_stage[stage].setting;
+    return parameter->in_stage->setting;
 }
 
 typedef enum { UNSEEN, IN_PROGRESS, PLACED } Progress;
@@ -68,68 +116,89 @@ static bool place(Reader *reader, int index, Progress *progress, int *placed) {
     if (progress[index] == PLACED)
         return true;
     progress[index] = IN_PROGRESS;
-    parameter->varies = parameter->sweep != NULL;
     for (int i = 0; i < parameter->input_count; i++) {
         int input = parameter->inputs[i];
         if (progress[input] == IN_PROGRESS)
-            return refuse(reader, parameter->definition,
+            return refuse(reader, latest_definition(reader, parameter),
                           "depends on itself through \"%s\"; give one parameter of the cycle a "
                           "number",
                           reader->model->parameter_names[input]);
         if (!place(reader, input, progress, placed))
             return false;
-        parameter->varies |= reader->parameters[input].varies;
+        parameter->dependence |= reader->parameters[input].dependence & ON_STAGE;
     }
     progress[index] = PLACED;
     reader->evaluation_order[(*placed)++] = index;
-    return true;
+    return find_dependence(reader, parameter);
 }
 
-bool evaluate_parameters(Reader *reader, double *values, bool varying) {
+// Those that depend on something, or the others. `variables` ends with the coordinates.
+static bool evaluate_parameters(Reader *reader, double *variables, int stage, bool dependent) {
     for (int i = 0; i < reader->model->parameter_count; i++) {
         int index = reader->evaluation_order[i];
         const Parameter *parameter = &reader->parameters[index];
-        if (parameter->sweep || parameter->varies != varying)
+        const Definition *definition = &parameter->in_stage[stage];
+        if (!definition->formulas || (parameter->dependence != 0) != dependent)
             continue;
-        values[index] = parameter->expression ? expression_evaluate(parameter->expression, values)
-                                              : parameter->definition->number;
+        variables[index] = definition_value(reader, definition, variables);
         // An infinity can be of use, as 1/T is at T = 0, so it is judged where it is used.
-        if (isnan(values[index]))
-            return check_bounds(reader, parameter->definition, ANY_NUMBER, &values[index]);
+        if (isnan(variables[index]) && !(definition->dependence & ON_COORDINATES))
+            return check_bounds(reader, definition->setting, ANY_NUMBER, &variables[index]);
     }
     return true;
 }
 
-const double *nudged_parameters(Reader *reader, Arena *arena) {
-    int count = reader->model->parameter_count;
-    double *values =
-        arena_copy(arena, reader->model->points[0].parameters, (size_t)count, sizeof(double));
-    for (int i = 0; i < count; i++) {
+static double *with_coordinates(const Model *model, const double *parameters,
+                                const double *coordinates, Arena *arena) {
+    double *variables = ARENA_NEW(arena, double, model->parameter_count + COORDINATE_COUNT);
+    memcpy(variables, parameters, (size_t)model->parameter_count * sizeof *variables);
+    memcpy(variables + model->parameter_count, coordinates, COORDINATE_COUNT * sizeof *variables);
+    return variables;
+}
+
+bool evaluate_point(Reader *reader, int point, int stage) {
+    const Model *model = reader->model;
+    Arena arena = {0};
+    double start[COORDINATE_COUNT] = {stage_start(&model->points[point], stage)};
+    double *values = parameters_at(model, point, stage);
+    double *variables = with_coordinates(model, values, start, &arena);
+    bool done = evaluate_parameters(reader, variables, stage, true);
+    memcpy(values, variables, (size_t)model->parameter_count * sizeof *values);
+    arena_free(&arena);
+    return done || fail_at_point(reader, point);
+}
+
+const double *nudged_parameters(Reader *reader, int stage, const double *coordinates,
+                                Arena *arena) {
+    const Model *model = reader->model;
+    double *values = with_coordinates(model, parameters_at(model, 0, stage), coordinates, arena);
+    for (int i = 0; i < model->parameter_count; i++) {
         int index = reader->evaluation_order[i];
         const Parameter *parameter = &reader->parameters[index];
+        const Definition *definition = &parameter->in_stage[stage];
         double nudge = 1e-3 * (1 + fmod((index + 1) * M_SQRT2, 1)); // no two are alike
-        if (parameter->input_count)
-            values[index] = expression_evaluate(parameter->expression, values);
-        else
+        if (definition->formulas)
+            values[index] = definition_value(reader, definition, values);
+        if (!parameter->input_count || !definition->formulas)
             values[index] = values[index] != 0 ? values[index] * (1 + nudge) : nudge;
     }
     return values;
 }
 
 bool read_parameters(Reader *reader) {
-    if (!declare_all(reader))
+    if (!declare_all(reader) || !check_stages_set_parameters(reader))
         return false;
     int count = reader->model->parameter_count, placed = 0;
     for (int i = 0; i < count; i++)
-        if (!parse_definition(reader, &reader->parameters[i]))
+        if (!parse_definitions(reader, i))
             return false;
     Progress *progress = ARENA_NEW(&reader->scratch, Progress, count);
     reader->evaluation_order = ARENA_NEW(&reader->scratch, int, count);
     for (int i = 0; i < count; i++)
         if (!place(reader, i, progress, &placed))
             return false;
-    reader->unswept = ARENA_NEW(&reader->scratch, double, count);
-    return evaluate_parameters(reader, reader->unswept, false);
+    reader->unswept = ARENA_NEW(&reader->scratch, double, count + COORDINATE_COUNT);
+    return evaluate_parameters(reader, reader->unswept, 0, false);
 }
 
 bool check_parameters_used(Reader *reader) {
@@ -147,15 +216,38 @@ bool check_parameters_used(Reader *reader) {
     }
     for (int i = 0; i < model->parameter_count; i++) {
         const Parameter *parameter = &reader->parameters[i];
-        const Setting *setting = parameter->sweep ? parameter->sweep : parameter->definition;
+        const Setting *setting = latest_definition(reader, parameter);
         bool is_overridden = setting->origin.line == 0;
-        if (parameter->is_used || !(parameter->sweep || is_overridden))
+        if (parameter->is_used || (setting == parameter->definition && !is_overridden))
             continue;
         error_set(reader->error, ERROR_INPUT, &setting->origin,
                   "nothing in the model uses the parameter \"%s\", so %s it would change nothing",
-                  setting->name, parameter->sweep ? "sweeping" : "setting");
+                  setting->name, setting == parameter->sweep ? "sweeping" : "setting");
         names_suggest(used, used_count, setting->name, reader->error);
         return false;
     }
     return true;
+}
+
+bool add_changing_parameters(Reader *reader) {
+    Model *model = reader->model;
+    for (int i = 0; i < model->parameter_count; i++) {
+        unsigned dependence = reader->parameters[i].dependence;
+        if (!(dependence & (ON_STAGE | ON_TIME)) || dependence & ON_POSITION)
+            continue;
+        if (!model->parameter_values) {
+            model->parameter_values = ARENA_NEW(&model->arena, int, model->parameter_count);
+            memset(model->parameter_values, -1, (size_t)model->parameter_count * sizeof(int));
+        }
+        if (!read_parameter_value(reader, i, UNCHECKED, &model->parameter_values[i]))
+            return false;
+    }
+    return true;
+}
+
+void free_parameters(Reader *reader) {
+    const Model *model = reader->model;
+    for (int i = 0; i < model->parameter_count; i++)
+        for (int stage = 0; reader->parameters[i].in_stage && stage < model->stage_count; stage++)
+            definition_free(&reader->parameters[i].in_stage[stage]);
 }

@@ -152,7 +152,7 @@ static bool scan_token(Scanner *scanner) {
     static const struct {
         const char *starts, *complaint;
     } mistakes[] = {
-        {"@", "@include is not supported; paste the file's text in its place"},
+        {"@", "in place of @include, write include = \"mechanism.cfg\";"},
         {"'", "strings take double quotes"},
         {"/^", "arithmetic goes in quotes, as in \"1/3\""},
     };

@@ -24,6 +24,7 @@ static bool read_step(Reader *reader, Step *step) {
                                    {"rate", "1.0"},
                                    {"reverse_rate", NULL},
                                    {"when", NULL},
+                                   {"where", NULL},
                                    {"neighbours", NULL},
                                    {"cells", NULL},
                                    {"gas", NULL},

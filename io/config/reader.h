@@ -13,14 +13,56 @@
 
 // What a real may depend on. Each is a bit of a set.
 typedef enum { ON_POINT = 1, ON_STAGE = 2, ON_TIME = 4, ON_POSITION = 8 } Dependence;
+enum { ON_COORDINATES = ON_TIME | ON_POSITION };
+
+// Every formula has these names after those of its scope, which may hide them.
+typedef enum {
+    COORDINATE_TIME,
+    COORDINATE_STAGE_TIME,
+    COORDINATE_X, // then y and z
+    COORDINATE_COUNT = COORDINATE_X + 3
+} Coordinate;
+extern const char *const coordinate_names[COORDINATE_COUNT];
+
+// Numbers are always finite as well.
+typedef struct {
+    double least, most;
+    bool is_whole, excludes_least;
+} Bounds;
+
+typedef struct {
+    Expression *expression; // NULL for a plain number; the caller frees it
+    double number;
+    bool varies; // between sweep points
+    const Setting *setting;
+    unsigned dependence;  // in any stage
+    int first_coordinate; // among the variables
+} Formula;
+
+// Instructions, with no OP_END.
+typedef struct {
+    Instruction *steps;
+    int length;
+} Program;
+
+// What gives a parameter its value in one stage.
+typedef struct {
+    const Setting *setting;
+    Formula *formulas; // one, or a table's times and then its values; NULL if the sweep gives it
+    int knot_count;    // of a table, and otherwise 0
+    bool is_set_by_stage;
+    unsigned dependence; // within the stage
+    Program program;     // once it is needed
+} Definition;
 
 typedef struct {
     const Setting *definition; // NULL if it is only swept
     const Setting *sweep;      // NULL if it is not swept
-    Expression *expression;    // NULL for a number, and for a swept parameter
-    int *inputs;               // the parameters that the expression names
+    bool joins_axis;           // is swept in step with the swept parameter before it
+    Definition *in_stage;      // [Model.stage_count]
+    int *inputs;               // the parameters that it names in any stage
     int input_count;
-    bool varies; // between sweep points
+    unsigned dependence; // in any stage
     bool is_used;
 } Parameter;
 
@@ -37,6 +79,20 @@ typedef struct {
     bool varies;
 } Column;
 
+// A value in one stage in which it depends on time or position.
+typedef struct {
+    Program program;
+    Bounds bounds;
+    const Setting *setting;
+} ChangingValue;
+
+typedef struct {
+    double *values; // [point][stage][length], without the axes that it does not depend on
+    ValueTable table;
+    unsigned dependence;
+    ChangingValue *changing; // [stage][length], or NULL
+} ValueColumn;
+
 typedef struct {
     Model *model;
     Error *error;
@@ -45,9 +101,9 @@ typedef struct {
     const Setting *root;
     Parameter *parameters; // [Model.parameter_count]
     int *evaluation_order; // each parameter comes after its inputs
-    double *unswept;       // the values of those that do not vary
+    double *unswept;       // the values of those that depend on nothing
     int64_t values_spent;  // towards MAX_VALUES
-    Column *columns;
+    ValueColumn *columns;
     int column_count;
     int *gas_energies;    // [Model.gas_count] values, or -1 for none; NULL with no `gases` list
     bool has_temperature; // the column VALUE_KT is filled
@@ -102,13 +158,8 @@ Choices type_choices(const Reader *reader);
 
 // Numbers (numbers.c)
 
-// Numbers are always finite as well.
-typedef struct {
-    double least, most;
-    bool is_whole, excludes_least;
-} Bounds;
-
 #define ANY_NUMBER ((Bounds){-INFINITY, INFINITY, false, false})
+#define UNCHECKED ((Bounds){NAN, NAN, false, false}) // for a value that is only shown
 #define NOT_NEGATIVE ((Bounds){0, INFINITY, false, false})
 #define POSITIVE ((Bounds){0, INFINITY, false, true})
 #define BETWEEN(least, most) ((Bounds){least, most, false, false})
@@ -129,20 +180,22 @@ static inline double column_at(Column column, int point) {
     return column.values[column.varies ? (size_t)point * (size_t)column.length : 0];
 }
 
-typedef struct {
-    Expression *expression; // NULL for a plain number; the caller frees it
-    double number;
-    bool varies; // between sweep points
-    const Setting *setting;
-} Formula;
-
 // The scope starts with the parameters. Marks those that the formula uses.
 bool read_formula(Reader *reader, const Setting *setting, const Scope *scope, Formula *formula);
 // As read_formula, but it may depend on the stage, time and position too. Only for a ValueRule.
 bool read_changing_formula(Reader *reader, const Setting *setting, const Scope *scope,
                            Formula *formula);
+// Only parses, for a formula whose parameters may not be read yet.
+bool parse_formula(Reader *reader, const Setting *setting, const Scope *scope, Formula *formula);
+// Within one stage, so never ON_STAGE.
+unsigned variable_dependence(const Reader *reader, const Formula *formula, int variable, int stage);
+unsigned formula_dependence(const Reader *reader, const Formula *formula, int stage);
 double formula_value(const Formula *formula, const double *variables);
 Scope parameter_scope(const Reader *reader);
+
+static inline double *parameters_at(const Model *model, int point, int stage) {
+    return model->points[point].parameters + (ptrdiff_t)stage * model->parameter_count;
+}
 
 // Refuses a value out of bounds, and rounds one that is whole but for rounding.
 bool check_bounds(Reader *reader, const Setting *setting, Bounds bounds, double *value);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "io/config/sections.h"
+#include "physics/model/timeline.h"
 
 static bool read_seed(Reader *reader, const Setting *setting) {
     Model *model = reader->model;
@@ -24,18 +25,42 @@ static bool read_seed(Reader *reader, const Setting *setting) {
     return true;
 }
 
+static bool read_event_limit(Reader *reader, const Setting *setting) {
+    Column limit = column_of_zero();
+    if (!read_varying(reader, setting, WHOLE(1, 0x1p53), &limit))
+        return false;
+    for (int point = 0; point < reader->model->point_count; point++)
+        reader->model->points[point].event_limit = (uint64_t)column_at(limit, point);
+    return true;
+}
+
+// Without `time`, the end is that of the last stage, or there is none.
+static bool read_end(Reader *reader, const Setting *group) {
+    Model *model = reader->model;
+    const Setting *time = setting_member(group, "time");
+    Column end = column_of_zero();
+    if (!read_varying(reader, time, POSITIVE, &end) ||
+        !read_event_limit(reader, setting_member(group, "events")) ||
+        !read_until(reader, setting_member(group, "until")))
+        return false;
+    for (int point = 0; time && point < model->point_count; point++)
+        model->points[point].end = column_at(end, point);
+    if (isfinite(model->points->end) || model_has_stop_rule(model))
+        return true;
+    return group ? refuse(reader, group,
+                          "`time` is missing; add it, as in time = 100.0; or end the run with "
+                          "`events` or `until`")
+                 : refuse(reader, reader->root,
+                          "`run` is missing; add it, as in run = { time = 100.0; };");
+}
+
 bool read_run(Reader *reader) {
-    static const Field fields[] = {
-        {"time", "100.0"}, {"replicas", NULL}, {"seed", NULL}, {NULL, NULL}};
+    static const Field fields[] = {{"time", NULL},     {"events", NULL}, {"until", NULL},
+                                   {"replicas", NULL}, {"seed", NULL},   {NULL, NULL}};
     Model *model = reader->model;
     const Setting *group = setting_member(reader->root, "run");
-    Column end = column_of_zero();
     model->replicas = 1;
-    if (!read_fields(reader, group, fields) ||
-        !read_varying(reader, setting_member(group, "time"), POSITIVE, &end) ||
-        !read_int(reader, setting_member(group, "replicas"), 1, MAX_REPLICAS, &model->replicas))
-        return false;
-    for (int point = 0; point < model->point_count; point++)
-        model->points[point].end = column_at(end, point);
-    return read_seed(reader, setting_member(group, "seed"));
+    return read_fields(reader, group, fields) && read_end(reader, group) &&
+           read_int(reader, setting_member(group, "replicas"), 1, MAX_REPLICAS, &model->replicas) &&
+           read_seed(reader, setting_member(group, "seed"));
 }

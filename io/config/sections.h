@@ -6,27 +6,58 @@
 
 bool is_top_level_setting(const char *name);
 
+bool declare_stages(Reader *reader);
 bool read_parameters(Reader *reader);
 bool read_sweep(Reader *reader);
+bool read_stages(Reader *reader);
+bool reserve_thermal_energy(Reader *reader);
 bool read_species(Reader *reader);
 bool read_lattice(Reader *reader);
 bool read_charges(Reader *reader);
 bool read_gases(Reader *reader);
 bool read_interactions(Reader *reader);
 bool read_processes(Reader *reader);
+bool read_regions(Reader *reader); // `where` of the processes
 bool read_initial(Reader *reader);
 bool read_run(Reader *reader);
 bool read_output(Reader *reader);
 bool read_observe(Reader *reader);
 // Refuses a parameter that is swept or overridden to no effect.
 bool check_parameters_used(Reader *reader);
+// Gives the table a column for each parameter that changes during the run.
+bool add_changing_parameters(Reader *reader);
+bool gather_values(Reader *reader);
+bool switch_processes_off(Reader *reader);
+bool gather_formulas(Reader *reader);
+bool check_changing_values(Reader *reader);
+void free_parameters(Reader *reader);
 
 // Parts that several sections share.
 
-// Works out the parameters in `values` that are not swept: those that vary, or the others.
-bool evaluate_parameters(Reader *reader, double *values, bool varying);
+// Works out the parameters that the sweep does not give. Those of stage 0 come first.
+bool evaluate_point(Reader *reader, int point, int stage);
 // The first point with each free parameter moved a little, so that none are equal by chance.
-const double *nudged_parameters(Reader *reader, Arena *arena);
+const double *nudged_parameters(Reader *reader, int stage, const double *coordinates, Arena *arena);
+// The members of `sweep`, with a file's columns in its place.
+bool list_swept(Reader *reader, Setting *members);
+
+bool definition_parse(Reader *reader, const Setting *setting, Definition *definition);
+void definition_list_inputs(Reader *reader, const Definition *definition, Parameter *parameter);
+// Its inputs must have theirs.
+bool definition_find_dependence(Reader *reader, Definition *definition, int stage);
+// `variables` has the parameters, then the coordinates.
+double definition_value(Reader *reader, const Definition *definition, const double *variables);
+// A table's times, then its values.
+bool evaluate_knots(Reader *reader, const Definition *definition, const double *parameters,
+                    double *knots);
+void definition_free(Definition *definition);
+
+bool read_until(Reader *reader, const Setting *setting);
+
+// NULL if the model has no stages, or this one lacks the member.
+const Setting *stage_member(const Reader *reader, int stage, const char *name);
+// Adds the stage's name to the error, if there are stages, and returns false.
+bool fail_in_stage(Reader *reader, int stage);
 
 // A field of a species's entry, or NULL. species.c lists those that are allowed.
 const Setting *species_field(const Reader *reader, int species, const char *field);

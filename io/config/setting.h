@@ -29,6 +29,10 @@ bool setting_parse(const char *text, const char *file, Arena *arena, Setting *ro
 // NULL if `group` is NULL or has no such member.
 Setting *setting_member(const Setting *group, const char *name);
 
+void setting_remove(Setting *group, const char *name);
+// Removes a member that cannot go with the one of this name, as nothing else could remove it.
+void setting_remove_rival(Setting *group, const char *name);
+
 // Applies one "PATH=VALUE".
 bool setting_override(Setting *root, const char *override, Arena *arena, Error *error);
 

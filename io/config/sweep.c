@@ -1,5 +1,7 @@
 // `sweep`: the grid of points, each with its parameters.
+#include <string.h>
 
+#include "io/config/csv.h"
 #include "io/config/sections.h"
 #include "physics/model/spacing.h"
 
@@ -46,6 +48,55 @@ static bool read_axis(Reader *reader, const Setting *setting, Axis *axis) {
     return true;
 }
 
+static void place_point(Reader *reader, const Axis *axes, int index) {
+    Model *model = reader->model;
+    Point *point = &model->points[index];
+    size_t count = (size_t)model->parameter_count;
+    point->parameters = ARENA_NEW(&model->arena, double, count *(size_t)model->stage_count);
+    point->stage_ends = ARENA_NEW(&model->arena, double, model->stage_count - 1);
+    point->swept_values = ARENA_NEW(&model->arena, double, model->swept_count);
+    for (int i = model->swept_count - 1, rest = index; i >= 0; i--) {
+        point->swept_values[i] = axes[i].values[rest % axes[i].count];
+        rest /= reader->parameters[model->swept[i]].joins_axis ? 1 : axes[i].count;
+    }
+    for (int stage = 0; stage < model->stage_count; stage++) {
+        double *values = parameters_at(model, index, stage);
+        memcpy(values, reader->unswept, count * sizeof *values);
+        for (int i = 0; i < model->swept_count; i++)
+            values[model->swept[i]] = point->swept_values[i];
+    }
+}
+
+static bool add_columns(Reader *reader, const Setting *setting, Setting *members) {
+    NamedFile file;
+    Setting columns = {0};
+    if (!read_named_file(reader, setting, load_text_file, &file) ||
+        !csv_parse(file, &reader->scratch, &columns, reader->error))
+        return false;
+    const Setting *parameters = setting_member(reader->root, "parameters");
+    for (int i = 0; i < columns.count; i++) {
+        // As for any other axis, a parameter that an override sets leaves the sweep.
+        const Setting *definition = setting_member(parameters, columns.items[i].name);
+        columns.items[i].origin.setting = setting->origin.setting;
+        if (!definition || definition->origin.line)
+            ARENA_APPEND(&reader->scratch, members->items, members->count, columns.items[i]);
+    }
+    return true;
+}
+
+bool list_swept(Reader *reader, Setting *members) {
+    const Setting *sweep = setting_member(reader->root, "sweep");
+    if (!read_kind(reader, sweep, SETTING_GROUP))
+        return false;
+    for (int i = 0; sweep && i < sweep->count; i++) {
+        if (strcmp(sweep->items[i].name, "file") != 0)
+            ARENA_APPEND(&reader->scratch, members->items, members->count, sweep->items[i]);
+        else if (!add_columns(reader, &sweep->items[i], members))
+            return false;
+    }
+    return true;
+}
+
 bool read_sweep(Reader *reader) {
     Model *model = reader->model;
     Axis *axes = ARENA_NEW(&reader->scratch, Axis, model->swept_count);
@@ -54,7 +105,7 @@ bool read_sweep(Reader *reader) {
         const Setting *setting = reader->parameters[model->swept[i]].sweep;
         if (!read_axis(reader, setting, &axes[i]))
             return false;
-        count *= axes[i].count;
+        count *= reader->parameters[model->swept[i]].joins_axis ? 1 : axes[i].count;
         if (count > MAX_SWEEP_POINTS)
             return refuse(reader, setting,
                           "the sweep has more than the limit of %d points; split it into several "
@@ -62,18 +113,15 @@ bool read_sweep(Reader *reader) {
                           MAX_SWEEP_POINTS);
     }
     const Setting *sweep = setting_member(reader->root, "sweep");
-    if (sweep && !spend_values(reader, sweep, count * model->parameter_count))
+    if (!spend_values(reader, sweep ? sweep : reader->root,
+                      count * model->stage_count * (model->parameter_count + 1)))
         return false;
     model->point_count = (int)count;
     model->points = ARENA_NEW(&model->arena, Point, count);
     for (int point = 0; point < count; point++) {
-        double *values = arena_copy(&model->arena, reader->unswept, (size_t)model->parameter_count,
-                                    sizeof(double));
-        model->points[point].parameters = values;
-        for (int i = model->swept_count - 1, rest = point; i >= 0; rest /= axes[i--].count)
-            values[model->swept[i]] = axes[i].values[rest % axes[i].count];
-        if (!evaluate_parameters(reader, values, true))
-            return fail_at_point(reader, point);
+        place_point(reader, axes, point);
+        if (!evaluate_point(reader, point, 0))
+            return false;
     }
     return true;
 }

@@ -10,6 +10,9 @@
 bool read_value(Reader *reader, const Setting *setting, Bounds bounds, int *index);
 // One value or a list of them, side by side.
 bool read_values(Reader *reader, const Setting *setting, Bounds bounds, ValueTable *table);
+bool read_parameter_value(Reader *reader, int parameter, Bounds bounds, int *index);
+// Makes `rates` 0 outside the region that the setting describes.
+bool read_region(Reader *reader, const Setting *setting, ValueTable rates);
 // Sets Point.values[VALUE_KT] from the parameter T, unless that is done.
 bool read_thermal_energy(Reader *reader, int temperature);
 
@@ -18,8 +21,7 @@ bool read_thermal_energy(Reader *reader, int temperature);
 typedef struct {
     const Formula *formula;
     Bounds bounds;
-    const Formula *when, *where; // the value is 0 where one of them is; either may be NULL
-    const bool *is_off;          // [Model.stage_count] the value is 0 in these stages; may be NULL
+    const Formula *when; // the value is 0 where this is; may be NULL
     const Scope *scope;
     CountTable *counts;           // laid out, with `possible` set; NULL for a single value
     const int *variable_of_count; // in the scope
@@ -28,6 +30,17 @@ typedef struct {
 // Also appends rows to the CountTable, by which merging tells whether the counts can be swapped.
 // So several rules may share one CountTable.
 bool add_value_table(Reader *reader, const ValueRule *rule, ValueTable *table);
+
+// Storage (columns.c)
+
+// Appends zeros to Point.values, as in a ValueColumn, for the caller to fill. NULL after a failure.
+double *reserve_values(Reader *reader, const Setting *setting, int length, unsigned dependence,
+                       ValueTable *table);
+// NULL if the value is a plain number in this stage.
+const ChangingValue *changing_value(const Reader *reader, int index, int stage);
+void set_changing_value(Reader *reader, int index, int stage, ChangingValue value);
+// Makes them 0 in one stage. Only after gather_values.
+void clear_values(Reader *reader, ValueTable table, int stage);
 
 // What a value depends on, as a set of Dependence.
 unsigned value_dependence(const Reader *reader, int index);

@@ -4,16 +4,24 @@
 // The ensemble's own arrays, and the rates and energies that it runs on.
 static int list_fields(const Ensemble *ensemble, Arena *arena, StateField **fields) {
     const Model *model = ensemble->model;
+    int64_t point_length = (int64_t)model->stage_count * model->value_count;
     StateField *state;
     int count = ensemble_fields(ensemble, arena, &state);
-    *fields = ARENA_NEW(arena, StateField, count + 1);
+    *fields = ARENA_NEW(arena, StateField, count + 2);
     memcpy(*fields, state, (size_t)count * sizeof *state);
+    if (model->instruction_count)
+        (*fields)[count++] = (StateField){.name = "formula_numbers",
+                                          .type = FIELD_F64,
+                                          .data = &model->instructions->number,
+                                          .rows = model->instruction_count,
+                                          .length = 1,
+                                          .pitch = sizeof(Instruction) / sizeof(double)};
     (*fields)[count] = (StateField){.name = "model_values",
                                     .type = FIELD_F64,
                                     .data = model->values,
                                     .rows = model->point_count,
-                                    .length = model->value_count,
-                                    .pitch = model->value_count};
+                                    .length = point_length,
+                                    .pitch = point_length};
     return count + 1;
 }
 
@@ -51,7 +59,7 @@ bool checkpoint_read(const char *path, Model *model, Ensemble *ensemble, Error *
     StateField *fields;
     int count = list_fields(ensemble, &file.arena, &fields);
     // The model keeps its own values unless the whole file is sound.
-    size_t value_count = (size_t)model->point_count * (size_t)model->value_count;
+    size_t value_count = (size_t)(fields[count - 1].rows * fields[count - 1].length);
     double *values = ARENA_NEW(&file.arena, double, value_count);
     fields[count - 1].data = values;
     for (int i = 0; i < count; i++) {

@@ -22,7 +22,8 @@ static FileStore *read_named_files(File *file, Arena *arena) {
     const char **paths = texts_read(file, "provenance/file_paths", arena, &store->count);
     store->items = ARENA_NEW(arena, NamedFile, store->count);
     for (int i = 0; i < store->count; i++)
-        store->items[i] = (NamedFile){paths[i], text_read(file, text_dataset(file, i), arena)};
+        store->items[i] =
+            (NamedFile){.path = paths[i], .text = text_read(file, text_dataset(file, i), arena)};
     return store;
 }
 

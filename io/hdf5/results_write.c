@@ -33,6 +33,7 @@ static void write_series(Writer *writer, const Meter *meter, const Column *colum
     Arena scratch = {0};
     SeriesBlock series = {
         .row_capacity = (int64_t)rows,
+        .extents = writer->results->extents,
         .values = ARENA_NEW(&scratch, double, chunk.count[0] * chunk.count[1] * rows),
     };
     hid_t dataset = variable_create(file, &variable);

@@ -31,6 +31,10 @@ enum {
     MAX_HEIGHT = 1000000000,  // at the start, and of a difference in a test; either sign
     MAX_HEIGHT_CHANGE = 1000, // of one site in one event
 
+    MAX_STAGES = 1000,
+    MAX_KNOTS = 100000,        // of a parameter's table
+    MAX_PROGRAM_LENGTH = 2000, // operations of one formula of time or position
+    MAX_INCLUDED_FILES = 100,
     MAX_SWEEP_POINTS = 100000,
     MAX_VALUES = 1 << 24, // rates, energies and parameters, over all sweep points
     MAX_REPLICAS = 1 << 24,

@@ -40,8 +40,7 @@ static bool check_headings(Meter *meter, Error *error) {
         Origin file = {.file = model->size_origin.file};
         return fail_at(error, origin ? origin : &file,
                        "the results would have two columns named \"%s\". Rename the %s",
-                       headings[i].name,
-                       origin ? "observable" : "swept parameter, process or site type");
+                       headings[i].name, origin ? "observable" : "parameter, process or site type");
     }
     return true;
 }

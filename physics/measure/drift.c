@@ -205,20 +205,25 @@ static Window inner_part(Window run, double time) {
     return window_from(run, inner.times[window_nearest(inner, time)]);
 }
 
+Window window_later_half(Window run) {
+    return run.count < 3 ? run : inner_part(run, run.times[0] + window_duration(run) / 2);
+}
+
 Window window_after_warm_up(Window run, bool all_absorbed) {
     if (run.count < 3)
         return window_from(run, INFINITY);
-    double end = window_end(run);
+    double start = run.times[0], duration = window_duration(run);
     double absorption = window_last_absorption(run);
-    Window half = inner_part(run, end / 2);
+    Window half = window_later_half(run);
     if (all_absorbed && absorption > half.times[0])
         return window_from(run, fmin(absorption, run.times[run.count - 2]));
     // What a test can no longer see of a warm-up at one time is negligible at twice that time.
     static const double shares[] = {0.125, 0.1875};
     for (size_t i = 0; i < sizeof shares / sizeof *shares; i++) {
-        double tested = inner_part(run, shares[i] * end).times[0];
-        if (2 * tested < half.times[0] && !drifts(run, tested, WARM_UP_CHANCE))
-            return window_from(run, 2 * tested);
+        double tested = inner_part(run, start + shares[i] * duration).times[0];
+        double clear = start + 2 * (tested - start);
+        if (clear < half.times[0] && !drifts(run, tested, WARM_UP_CHANCE))
+            return window_from(run, clear);
     }
     return half;
 }

@@ -8,6 +8,8 @@
 // replica is absorbed after it. `start` is a mark before the end of the run.
 bool drift_found(Window run, double start);
 
+// All of it, if it has no mark inside.
+Window window_later_half(Window run);
 // The later part of a run, clear of the warm-up where the run is long enough for that.
 Window window_after_warm_up(Window run, bool all_absorbed);
 

@@ -25,7 +25,8 @@ static Scope make_scope(Meter *meter) {
         names[i] = model->parameter_names[i];
     names[model->parameter_count] = "time";
     for (int i = 0; i < meter->quantities.count; i++)
-        names[first + i] = meter->quantities.items[i].name;
+        names[first + i] =
+            meter->quantities.items[i].is_parameter ? "" : meter->quantities.items[i].name;
     return (Scope){names, first + meter->quantities.count, model->units};
 }
 
@@ -69,6 +70,7 @@ static bool add_observable(Meter *meter, const Scope *scope, int index, Error *e
             quantity.outputs = outputs;
             limiting = scope->names[variable];
         }
+        quantity.is_final |= input >= 0 && meter->quantities.items[input].is_final;
         if (input >= 0)
             ARENA_APPEND(&meter->arena, quantity.inputs, quantity.input_count, input);
     }
@@ -117,7 +119,9 @@ double meter_value(const Meter *meter, int index, const Reading *reading) {
     const Model *model = meter->model;
     const Workspace *workspace = &meter->workspaces[omp_get_thread_num()];
     for (int i = 0; i < model->parameter_count; i++)
-        workspace->variables[i] = reading->point->parameters[i];
+        workspace->variables[i] = model->parameter_values && model->parameter_values[i] >= 0
+                                      ? reading_value(reading, model->parameter_values[i])
+                                      : reading->point->parameters[i];
     workspace->variables[model->parameter_count] = reading->span.to->time;
     for (int i = 0; i < quantity->input_count; i++) {
         const Quantity *input = &meter->quantities.items[quantity->inputs[i]];

@@ -1,8 +1,16 @@
 #include "physics/measure/quantity_kinds.h"
 
 static void (*const kinds[])(QuantityBuilder *) = {
-    list_coverages, list_coverages_by_type, list_energy,  list_events,
-    list_rates,     list_turnovers,         list_heights, list_tracers,
+    list_changing_parameters,
+    list_end_time,
+    list_coverages,
+    list_coverages_by_type,
+    list_energy,
+    list_events,
+    list_rates,
+    list_turnovers,
+    list_heights,
+    list_tracers,
 };
 
 QuantityList quantities_measured(const Model *model, Arena *arena) {

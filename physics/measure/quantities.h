@@ -3,6 +3,7 @@
 #define KMC_MEASURE_QUANTITIES_H
 
 #include "physics/measure/span.h"
+#include "physics/model/timeline.h"
 
 typedef enum { IN_TABLE = 1, IN_SUMMARY = 2, IN_BOTH = IN_TABLE | IN_SUMMARY } Outputs;
 
@@ -10,8 +11,16 @@ typedef enum { IN_TABLE = 1, IN_SUMMARY = 2, IN_BOTH = IN_TABLE | IN_SUMMARY } O
 typedef struct {
     const Model *model;
     const Point *point;
-    Span span; // an instant for the table, two marks for the summary
+    Span span;               // an instant for the table, two marks for the summary
+    const int64_t *at_reset; // the tallies from which an instant counts events; NULL for the start
 } Reading;
+
+// One of Point.values, or NAN if it changes within the span.
+static inline double reading_value(const Reading *reading, int index) {
+    Span span = reading->span;
+    return value_during(reading->model, reading->point, index,
+                        (span.from ? span.from : span.to)->time, span.to->time);
+}
 
 typedef struct Quantity Quantity;
 struct Quantity {
@@ -19,6 +28,8 @@ struct Quantity {
     const char *units;
     Outputs outputs;
     bool is_headline; // part of the answer that a run prints
+    bool is_parameter;
+    bool is_final; // is not an average, so a replica has it whatever its window
     // NULL for an observable, which a Meter evaluates.
     double (*value)(const Quantity *quantity, const Reading *reading);
     TallyRange tallies;

@@ -7,7 +7,7 @@ static double energy(const Quantity *quantity, const Reading *reading) {
     for (int cluster = 0; cluster < reading->model->cluster_count; cluster++) {
         ValueTable table = reading->model->clusters[cluster].energy;
         for (int i = 0; i < table.length; i++)
-            total += reading->point->values[table.first + i] * span_level(reading->span, tally++);
+            total += reading_value(reading, table.first + i) * span_level(reading->span, tally++);
     }
     return total / (double)box_site_count(&reading->point->box);
 }

@@ -3,8 +3,10 @@
 
 static double events(const Quantity *quantity, const Reading *reading) {
     double total = 0;
-    for (int i = 0; i < quantity->tallies.count; i++)
-        total += span_events(reading->span, quantity->tallies.first + i);
+    TallyRange range = quantity->tallies;
+    for (int i = range.first; i < range.first + range.count; i++)
+        total +=
+            span_events(reading->span, i) - (double)(reading->at_reset ? reading->at_reset[i] : 0);
     return total / reading_cells(reading);
 }
 

@@ -21,6 +21,8 @@ static inline double reading_cells(const Reading *reading) {
 
 void list_coverages(QuantityBuilder *builder);
 void list_coverages_by_type(QuantityBuilder *builder);
+void list_changing_parameters(QuantityBuilder *builder);
+void list_end_time(QuantityBuilder *builder);
 void list_energy(QuantityBuilder *builder);
 void list_events(QuantityBuilder *builder);
 void list_rates(QuantityBuilder *builder);

@@ -20,6 +20,8 @@ static int64_t most_rows(const Model *model) {
 
 static bool points_share_times(const Model *model) {
     const Point *first = model->points;
+    if (model->point_count > 1 && model_has_stop_rule(model))
+        return false;
     for (const Point *point = first + 1; point < first + model->point_count; point++) {
         if (point->row_count != first->row_count)
             return false;
@@ -89,6 +91,35 @@ static ColumnList list_columns(Arena *arena, QuantityList quantities, Outputs ou
     return list;
 }
 
+// The rows that a point will have in the end, as far as that is known.
+static int64_t planned_rows(const Point *point, SeriesExtent extent) {
+    return isnan(extent.mean_end) ? point->row_count : extent.row_count;
+}
+
+static void measure_extents(const Ensemble *ensemble, Results *results) {
+    const Model *model = ensemble->model;
+    results->extents = ARENA_NEW(&results->arena, SeriesExtent, model->point_count);
+    for (int point = 0; point < model->point_count; point++) {
+        results->extents[point] = series_extent(ensemble, point);
+        int64_t rows = planned_rows(&model->points[point], results->extents[point]);
+        results->row_capacity = rows > results->row_capacity ? rows : results->row_capacity;
+    }
+}
+
+static void fill_times(const Model *model, Results *results) {
+    for (int point = 0; point < model->point_count; point++) {
+        SeriesExtent extent = results->extents[point];
+        results->row_counts[point] = extent.row_count;
+        if (point > 0 && results->shares_times)
+            continue;
+        double *times = results->times + point * results->row_capacity;
+        memcpy(times, model->points[point].row_times,
+               (size_t)planned_rows(&model->points[point], extent) * sizeof *times);
+        if (!isnan(extent.mean_end))
+            times[extent.row_count - 1] = extent.mean_end;
+    }
+}
+
 static void lay_out(const Meter *meter, Results *results) {
     const Model *model = meter->model;
     Arena *arena = &results->arena;
@@ -96,7 +127,6 @@ static void lay_out(const Meter *meter, Results *results) {
     results->replicas = model->replicas;
     results->swept_count = model->swept_count;
     results->time_units = units_of(model, "s");
-    results->row_capacity = most_rows(model);
     results->shares_times = points_share_times(model);
     results->table = list_columns(arena, meter->quantities, IN_TABLE);
     results->summary = list_columns(arena, meter->quantities, IN_SUMMARY);
@@ -111,11 +141,9 @@ static void lay_out(const Meter *meter, Results *results) {
         results->swept_names[i] = arena_format(arena, "%s", model->parameter_names[parameter]);
         for (int point = 0; point < model->point_count; point++)
             results->swept_values[(int64_t)i * model->point_count + point] =
-                model->points[point].parameters[parameter];
+                model->points[point].swept_values[i];
     }
-    for (int point = 0; point < (results->shares_times ? 1 : model->point_count); point++)
-        memcpy(results->times + point * results->row_capacity, model->points[point].row_times,
-               (size_t)model->points[point].row_count * sizeof(double));
+    fill_times(model, results);
 }
 
 bool results_compute(const Ensemble *ensemble, Results *results, Error *error) {
@@ -126,6 +154,7 @@ bool results_compute(const Ensemble *ensemble, Results *results, Error *error) {
     Meter meter;
     bool ok = meter_open(&meter, model, work, error);
     if (ok) {
+        measure_extents(ensemble, results);
         lay_out(&meter, results);
         series_reduce(ensemble, &meter, results);
         summary_reduce(ensemble, &meter, results);

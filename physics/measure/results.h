@@ -31,6 +31,13 @@ typedef struct {
     int count;
 } ColumnList;
 
+// The table has the rows that all replicas of a point have reached. Once they have all ended, and
+// some of them early, its last row holds their final states.
+typedef struct {
+    int64_t row_count;
+    double mean_end; // the time of such a last row, or NAN
+} SeriesExtent;
+
 typedef struct {
     Arena arena; // owns everything below
     int point_count;
@@ -41,10 +48,11 @@ typedef struct {
     const char *time_units;
 
     ColumnList table;
-    int64_t row_capacity; // the most rows that a point has once it is finished
-    bool shares_times;    // all points have the same rows
-    double *times;        // [point][row_capacity], or just [row_capacity] if they are shared
-    int64_t *row_counts;  // [point] rows that all of the point's replicas have reached
+    int64_t row_capacity;  // the most rows that a point has once it is finished
+    bool shares_times;     // all points have the same rows
+    double *times;         // [point][row_capacity], or just [row_capacity] if they are shared
+    int64_t *row_counts;   // [point] rows that all of the point's replicas have reached
+    SeriesExtent *extents; // [point]; only results_compute gives these
 
     ColumnList summary;
     uint8_t *statuses;                 // [point] a PointStatus

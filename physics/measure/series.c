@@ -2,22 +2,71 @@
 
 #include "physics/measure/moments.h"
 
-static int64_t rows_done(const Ensemble *ensemble, int64_t replica) {
-    return (int64_t)ensemble->ledger.replicas[replica].rows_done;
+static const Replica *replicas_of(const Ensemble *ensemble, int64_t point) {
+    return ensemble->ledger.replicas + point * ensemble->model->replicas;
+}
+
+SeriesExtent series_extent(const Ensemble *ensemble, int point) {
+    const Point *plan = &ensemble->model->points[point];
+    const Replica *states = replicas_of(ensemble, point);
+    int64_t shared = plan->row_count;
+    bool is_running = false;
+    Moments ends = {0};
+    for (int i = 0; i < ensemble->model->replicas; i++) {
+        shared = (int64_t)states[i].rows_done < shared ? (int64_t)states[i].rows_done : shared;
+        is_running |= states[i].status == REPLICA_RUNNING;
+        moments_add(&ends, states[i].reached);
+    }
+    if (is_running || shared == plan->row_count)
+        return (SeriesExtent){shared, NAN};
+    double end = moments_mean(&ends);
+    return (SeriesExtent){shared + (end > plan->row_times[shared - 1]), end};
+}
+
+// Each stage starts at a row.
+static int64_t row_at(const Point *point, double time) {
+    int64_t low = 0, high = point->row_count - 1;
+    while (low < high) {
+        int64_t middle = (low + high) / 2;
+        if (point->row_times[middle] < time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+// The reading points to `mark`.
+static Reading read_row(const Ensemble *ensemble, int64_t replica, int64_t row, SeriesExtent extent,
+                        Mark *mark) {
+    const Model *model = ensemble->model;
+    const Ledger *ledger = &ensemble->ledger;
+    const Point *point = &model->points[replica / model->replicas];
+    if (row == extent.row_count - 1 && !isnan(extent.mean_end))
+        *mark = (Mark){ledger->replicas[replica].reached,
+                       ledger->tallies + replica * ledger->layout.count, NULL};
+    else
+        *mark = (Mark){point->row_times[row], ensemble_row(ensemble, replica, row), NULL};
+    double reset = last_reset(model, point, mark->time);
+    return (Reading){.model = model,
+                     .point = point,
+                     .span = {NULL, mark},
+                     .at_reset =
+                         reset > 0 ? ensemble_row(ensemble, replica, row_at(point, reset)) : NULL};
 }
 
 static void reduce_row(const Ensemble *ensemble, const Meter *meter, Results *results, int64_t cell,
                        Moments *moments) {
     int64_t point = cell / results->row_capacity, row = cell % results->row_capacity;
-    if (row >= results->row_counts[point])
+    SeriesExtent extent = results->extents[point];
+    if (row >= extent.row_count)
         return;
-    const Model *model = ensemble->model;
     ColumnList table = results->table;
-    Mark mark = {.time = model->points[point].row_times[row]};
-    Reading reading = {model, &model->points[point], {NULL, &mark}};
     memset(moments, 0, (size_t)table.count * sizeof *moments);
-    for (int replica = 0; replica < model->replicas; replica++) {
-        mark.tallies = ensemble_row(ensemble, point * model->replicas + replica, row);
+    for (int replica = 0; replica < results->replicas; replica++) {
+        Mark mark;
+        Reading reading =
+            read_row(ensemble, point * results->replicas + replica, row, extent, &mark);
         for (int i = 0; i < table.count; i++)
             moments_add(&moments[i], meter_value(meter, table.columns[i].quantity, &reading));
     }
@@ -28,11 +77,6 @@ static void reduce_row(const Ensemble *ensemble, const Meter *meter, Results *re
 }
 
 void series_reduce(const Ensemble *ensemble, const Meter *meter, Results *results) {
-    for (int64_t replica = 0; replica < ensemble->replica_count; replica++) {
-        int64_t *count = &results->row_counts[replica / results->replicas];
-        if (replica % results->replicas == 0 || rows_done(ensemble, replica) < *count)
-            *count = rows_done(ensemble, replica);
-    }
     int64_t cells = results->point_count * results->row_capacity;
     // One thread takes all replicas of a row in order, so the thread count changes no bit.
 #pragma omp parallel num_threads(meter->threads)
@@ -47,16 +91,17 @@ void series_reduce(const Ensemble *ensemble, const Meter *meter, Results *result
 }
 
 void series_fill(const Ensemble *ensemble, const Meter *meter, int quantity, SeriesBlock block) {
-    const Model *model = ensemble->model;
 #pragma omp parallel for schedule(static) num_threads(meter->threads)
     for (int64_t i = 0; i < block.replica_count; i++) {
-        int64_t replica = block.first_replica + i, rows = rows_done(ensemble, replica);
+        int64_t replica = block.first_replica + i;
+        SeriesExtent extent = block.extents[replica / ensemble->model->replicas];
+        int64_t rows = isnan(extent.mean_end)
+                           ? (int64_t)ensemble->ledger.replicas[replica].rows_done
+                           : extent.row_count;
         double *values = block.values + i * block.row_capacity;
-        Mark mark = {0};
-        Reading reading = {model, &model->points[replica / model->replicas], {NULL, &mark}};
         for (int64_t row = 0; row < rows; row++) {
-            mark.time = reading.point->row_times[row];
-            mark.tallies = ensemble_row(ensemble, replica, row);
+            Mark mark;
+            Reading reading = read_row(ensemble, replica, row, extent, &mark);
             values[row] = meter_value(meter, quantity, &reading);
         }
         for (int64_t row = rows; row < block.row_capacity; row++)

@@ -5,14 +5,17 @@
 #include "physics/measure/meter.h"
 #include "physics/measure/results.h"
 
-// Fills the row counts, means and errors of the table.
+SeriesExtent series_extent(const Ensemble *ensemble, int point);
+
+// Fills the means and errors of the table.
 void series_reduce(const Ensemble *ensemble, const Meter *meter, Results *results);
 
 // Room for one quantity of some replicas that follow one another.
 typedef struct {
     int64_t first_replica, replica_count;
     int64_t row_capacity;
-    double *values; // [replica_count][row_capacity]; NAN where a replica has no row
+    const SeriesExtent *extents; // [point]
+    double *values;              // [replica_count][row_capacity]; NAN where a replica has no row
 } SeriesBlock;
 
 void series_fill(const Ensemble *ensemble, const Meter *meter, int quantity, SeriesBlock block);

@@ -21,19 +21,25 @@ static int shared_marks(Window window, int replica, Arena *arena, Mark **marks) 
     return kept;
 }
 
-Window window_of_run(const Ensemble *ensemble, int point, Arena *arena) {
+Window window_of_replica(const Ensemble *ensemble, int point, int replica, Arena *arena) {
     Window window = {.ensemble = ensemble, .point = point};
     Mark *marks;
-    window.count = ensemble_marks(ensemble, replica_index(window, 0), arena, &marks);
+    window.count = ensemble_marks(ensemble, replica_index(window, replica), arena, &marks);
     double *times = ARENA_NEW(arena, double, window.count);
     window.times = times;
     for (int i = 0; i < window.count; i++)
         times[i] = marks[i].time;
+    return window;
+}
 
+Window window_of_run(const Ensemble *ensemble, int point, Arena *arena) {
+    Window window = window_of_replica(ensemble, point, 0, arena);
+    double *times = arena_copy(arena, window.times, (size_t)window.count, sizeof *times);
+    window.times = times;
     for (int replica = 1; replica < ensemble->model->replicas; replica++) {
-        if (replica_state(window, 0)->status != REPLICA_RUNNING &&
-            replica_state(window, replica)->status != REPLICA_RUNNING)
+        if (replica_state(window, replica)->reached == replica_state(window, 0)->reached)
             continue;
+        Mark *marks;
         Arena scratch = {0};
         window.count = shared_marks(window, replica, &scratch, &marks);
         for (int i = 0; i < window.count; i++)

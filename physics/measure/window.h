@@ -15,6 +15,8 @@ typedef struct {
 
 // From 0 to the last mark that all replicas share. The arena owns the times.
 Window window_of_run(const Ensemble *ensemble, int point, Arena *arena);
+// From 0 to the end of one replica, on marks that only it need have.
+Window window_of_replica(const Ensemble *ensemble, int point, int replica, Arena *arena);
 // The part from the first mark at or after `time`.
 Window window_from(Window window, double time);
 // The index of the mark nearest to `time`.

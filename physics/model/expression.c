@@ -13,7 +13,10 @@ struct Expression {
     muParserHandle_t parser;
     int *variables; // indices into the scope of those that are used
     int variable_count;
-    double *slots; // where the parser reads each of them
+    double *slots;    // where the parser reads each of them
+    const char *text; // as the parser has it
+    Units units;
+    Term *tree; // NULL until it is asked for
 };
 
 // muparser takes only plain identifiers, so it is given the text with each name replaced.
@@ -30,9 +33,9 @@ typedef struct {
 enum { LONGEST_REPLACEMENT = 8 }; // bytes that one byte of the source can become
 
 static const char *const functions[] = {
-    "exp",  "log",  "ln",   "log2",  "log10", "sqrt",  "pow",   "abs",   "sign", "min",
-    "max",  "sum",  "avg",  "floor", "ceil",  "round", "rint",  "sin",   "cos",  "tan",
-    "asin", "acos", "atan", "sinh",  "cosh",  "tanh",  "asinh", "acosh", "atanh"};
+    "exp",  "log",  "ln",   "log2",  "log10", "sqrt",  "pow",   "abs",   "sign",  "min",
+    "max",  "sum",  "avg",  "floor", "ceil",  "round", "rint",  "sin",   "cos",   "tan",
+    "asin", "acos", "atan", "sinh",  "cosh",  "tanh",  "asinh", "acosh", "atanh", "mod"};
 
 // Longer ones come first.
 static const char *const operators[] = {"<=", ">=", "==", "!=", "&&", "||", "<", ">", "+",
@@ -185,25 +188,33 @@ static int translate_token(Translation *translation, Expression *expression, con
     return length;
 }
 
-static void define_names(Expression *expression, Units units) {
-    muParserHandle_t parser = expression->parser;
+// Has the sign of the divisor, so that it repeats on both sides of 0.
+static double modulo(double value, double divisor) {
+    return value - divisor * floor(value / divisor);
+}
+
+static muParserHandle_t create_parser(Expression *expression, const char *text) {
+    muParserHandle_t parser = mupCreate(muBASETYPE_FLOAT);
     mupDefineConst(parser, "pi", M_PI);
-    mupDefineConst(parser, "kB", boltzmann_constant(units));
+    mupDefineConst(parser, "kB", boltzmann_constant(expression->units));
     mupDefineFun1(parser, "floor", floor, true);
     mupDefineFun1(parser, "ceil", ceil, true);
     mupDefineFun1(parser, "round", round, true);
     mupDefineFun2(parser, "pow", pow, true);
-    expression->slots = ARENA_NEW(&expression->arena, double, expression->variable_count);
+    mupDefineFun2(parser, "mod", modulo, true);
     for (int slot = 0; slot < expression->variable_count; slot++)
         mupDefineVar(parser, arena_format(&expression->arena, "v%d", slot),
                      &expression->slots[slot]);
+    mupSetExpr(parser, text);
+    return parser;
 }
 
 static bool parse(Expression *expression, const Translation *translation) {
     int results = 0;
-    expression->parser = mupCreate(muBASETYPE_FLOAT);
-    define_names(expression, translation->scope->units);
-    mupSetExpr(expression->parser, translation->text);
+    expression->text = translation->text;
+    expression->units = translation->scope->units;
+    expression->slots = ARENA_NEW(&expression->arena, double, expression->variable_count);
+    expression->parser = create_parser(expression, expression->text);
     mupEvalMulti(expression->parser, &results);
     if (mupError(expression->parser)) {
         int position = mupGetErrorPos(expression->parser);
@@ -267,9 +278,46 @@ bool expression_uses(const Expression *expression, int variable) {
     return slot_of(expression, variable) >= 0;
 }
 
+const int *expression_variables(const Expression *expression, int *count) {
+    *count = expression ? expression->variable_count : 0;
+    return expression ? expression->variables : NULL;
+}
+
+Term *expression_tree(Expression *expression) {
+    if (!expression->tree)
+        expression->tree = term_parse(expression->text, expression->variables, &expression->arena);
+    return expression->tree;
+}
+
+static void fill_slots(Expression *expression, const Term *term, const double *variables) {
+    if (term->kind == TERM_VARIABLE)
+        expression->slots[slot_of(expression, term->variable)] = variables[term->variable];
+    for (int i = 0; i < term->argument_count; i++)
+        fill_slots(expression, term->arguments[i], variables);
+}
+
+double expression_evaluate_term(Expression *expression, Term *term, const double *variables) {
+    if (term->kind == TERM_VARIABLE)
+        return variables[term->variable];
+    if (!term->parser)
+        term->parser = create_parser(
+            expression, arena_format(&expression->arena, "%.*s", term->length, term->text));
+    fill_slots(expression, term, variables);
+    return mupEval(term->parser);
+}
+
+static void release_parsers(const Term *term) {
+    if (term->parser)
+        mupRelease(term->parser);
+    for (int i = 0; i < term->argument_count; i++)
+        release_parsers(term->arguments[i]);
+}
+
 void expression_free(Expression *expression) {
     if (!expression)
         return;
+    if (expression->tree)
+        release_parsers(expression->tree);
     if (expression->parser)
         mupRelease(expression->parser);
     Arena arena = expression->arena;

@@ -3,6 +3,7 @@
 #define KMC_MODEL_EXPRESSION_H
 
 #include "physics/model/model.h"
+#include "physics/model/term.h"
 
 typedef struct {
     const char *const *names; // may hold any text, such as "coverage.Li+" or "coverage.*"
@@ -19,6 +20,12 @@ Expression *expression_create(const char *text, const Scope *scope, const Origin
 // One expression serves one thread at a time.
 double expression_evaluate(Expression *expression, const double *variables);
 bool expression_uses(const Expression *expression, int variable);
+// The names of the scope that it uses. Takes NULL.
+const int *expression_variables(const Expression *expression, int *count);
+// The expression owns its tree.
+Term *expression_tree(Expression *expression);
+// Reads only the variables that the term uses.
+double expression_evaluate_term(Expression *expression, Term *term, const double *variables);
 void expression_free(Expression *expression); // takes NULL
 
 // Sets `mentioned[i]` for each name of the scope in `text`, which may hold other names as well.

@@ -176,10 +176,16 @@ typedef struct {
     Origin origin;
 } Observable;
 
+typedef struct {
+    const char *name;
+    bool resets; // event counts start again with it, and no average starts earlier
+} Stage;
+
 // One point of the sweep. A model without a sweep has one.
 typedef struct {
     Box box;
     double *parameters;      // [Model.stage_count][Model.parameter_count]
+    double *swept_values;    // [Model.swept_count] as the sweep gives them; a stage may set others
     double *values;          // [Model.stage_count][Model.value_count]
     double *stage_ends;      // [Model.stage_count - 1] increasing; the last stage has no end
     uint64_t event_limit;    // a replica ends after this many events; 0 for no limit
@@ -220,7 +226,13 @@ typedef struct {
     int parameter_count;
     int *swept; // indices of parameters, the fastest last
     int swept_count;
+    // [parameter_count] the value of each that depends on time or stage but not on position, or -1.
+    // NULL if there is none.
+    int *parameter_values;
     int value_count;
+    Stage *stages; // NULL if the model states none
+    // Point.average_from is the start of the last stage, and the averages start there or later.
+    bool average_from_is_least;
     int stage_count; // at least 1
     double *values;  // [point_count][stage_count][value_count]; each Point.values points in here
     // A value that depends on time or position has a formula, and its entry in Point.values is

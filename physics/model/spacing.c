@@ -25,6 +25,15 @@ static double tidy(double value, double rounding) {
     return fabs(decimal - value) <= rounding ? decimal : value;
 }
 
+double decimal_sum(double a, double b) {
+    return a == 0 ? b : tidy(a + b, 2 * DBL_EPSILON * (a + b));
+}
+
+double decade_value(double from, int per_decade, int64_t index) {
+    double value = (double)(from * powl(10, (long double)index / per_decade));
+    return tidy(value, 4 * DBL_EPSILON * value);
+}
+
 double range_value(const Range *range, int index) {
     if (index == 0 || index == range->count - 1)
         return index ? range->to : range->from;

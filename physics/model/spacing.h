@@ -22,6 +22,12 @@ typedef struct {
     bool is_logarithmic;
 } Range;
 
+// As a person would add them, so that 0.1 + 0.2 is 0.3.
+double decimal_sum(double a, double b);
+
+// `from` times 10^(index / per_decade).
+double decade_value(double from, int per_decade, int64_t index);
+
 // The first and the last are `from` and `to` exactly.
 double range_value(const Range *range, int index);
 

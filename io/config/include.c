@@ -1,0 +1,122 @@
+#include "io/config/include.h"
+
+#include <string.h>
+
+#include "io/config/reader.h"
+
+// Files are told apart by their text, as one file has many paths.
+typedef struct {
+    const ModelSource *source;
+    Arena *arena;
+    Error *error;
+    const char *texts[MAX_INCLUDED_FILES + 1];
+    bool is_open[MAX_INCLUDED_FILES + 1]; // its own includes are being read
+    int count;
+} Inclusion;
+
+// NULL for an entry that has none.
+static const char *entry_name(const Setting *entry) {
+    const Setting *name = entry->kind == SETTING_GROUP ? setting_member(entry, "name") : entry;
+    return name ? name->text : NULL;
+}
+
+static void merge_lists(Setting *list, const Setting *later, Arena *arena) {
+    int earlier_count = list->count;
+    bool *is_replaced = ARENA_NEW(arena, bool, earlier_count);
+    for (int i = 0; i < later->count; i++) {
+        const char *name = entry_name(&later->items[i]);
+        int place = name ? 0 : earlier_count;
+        while (place < earlier_count && (is_replaced[place] || !entry_name(&list->items[place]) ||
+                                         strcmp(entry_name(&list->items[place]), name) != 0))
+            place++;
+        if (place == earlier_count) {
+            ARENA_APPEND(arena, list->items, list->count, later->items[i]);
+            continue;
+        }
+        is_replaced[place] = true;
+        // A bare name only mentions a species, and does not undo its description.
+        if (later->items[i].kind == SETTING_GROUP)
+            list->items[place] = later->items[i];
+    }
+}
+
+static void set_member(Setting *group, const Setting *member, Arena *arena) {
+    Setting *earlier = setting_member(group, member->name);
+    if (earlier)
+        *earlier = *member;
+    else
+        ARENA_APPEND(arena, group->items, group->count, *member);
+}
+
+static void merge_groups(Setting *group, const Setting *later, Arena *arena) {
+    for (int i = 0; i < later->count; i++)
+        setting_remove_rival(group, later->items[i].name);
+    for (int i = 0; i < later->count; i++)
+        set_member(group, &later->items[i], arena);
+}
+
+static void merge_roots(Setting *root, const Setting *later, Arena *arena) {
+    const Setting *parameters = setting_member(later, "parameters");
+    for (int i = 0; parameters && parameters->kind == SETTING_GROUP && i < parameters->count; i++)
+        setting_remove(setting_member(root, "sweep"), parameters->items[i].name);
+    for (const Setting *item = later->items; item < later->items + later->count; item++) {
+        Setting *earlier = setting_member(root, item->name);
+        if (earlier && earlier->kind == SETTING_LIST && item->kind == SETTING_LIST)
+            merge_lists(earlier, item, arena);
+        else if (earlier && earlier->kind == SETTING_GROUP && item->kind == SETTING_GROUP)
+            merge_groups(earlier, item, arena);
+        else
+            set_member(root, item, arena);
+    }
+}
+
+static bool merge_file(Inclusion *inclusion, NamedFile file, Setting *root);
+
+static bool merge_included(Inclusion *inclusion, Setting name, Setting *root) {
+    NamedFile file;
+    name.origin.setting = "include";
+    if (!named_file_read(inclusion->source, &name, load_text_file, &file, inclusion->error))
+        return false;
+    FileStore *store = inclusion->source->files;
+    for (int i = 0; i < store->count; i++)
+        store->items[i].is_included |= store->items[i].text == file.text;
+    int seen = names_find(inclusion->texts, inclusion->count, file.text);
+    if (seen >= 0)
+        return !inclusion->is_open[seen] ||
+               fail_at(inclusion->error, &name.origin,
+                       "%s includes itself through this file; remove one include of the cycle",
+                       file.path);
+    if (inclusion->count > MAX_INCLUDED_FILES || strlen(file.text) > MAX_FILE_BYTES)
+        return fail_at(inclusion->error, &name.origin,
+                       "a model may include %d files of up to %d MiB each", MAX_INCLUDED_FILES,
+                       MAX_FILE_BYTES >> 20);
+    return merge_file(inclusion, file, root);
+}
+
+static bool merge_file(Inclusion *inclusion, NamedFile file, Setting *root) {
+    Setting own;
+    Arena *arena = inclusion->arena;
+    if (!setting_parse(file.text, arena_format(arena, "%s", file.path), arena, &own,
+                       inclusion->error))
+        return false;
+    int index = inclusion->count++;
+    inclusion->texts[index] = file.text;
+    inclusion->is_open[index] = true;
+    const Setting *names = setting_member(&own, "include");
+    for (int i = 0; i < entry_count(names); i++)
+        if (!merge_included(inclusion, *entry_at(names, i), root))
+            return false;
+    inclusion->is_open[index] = false;
+    setting_remove(&own, "include");
+    merge_roots(root, &own, arena);
+    root->origin = own.origin;
+    return true;
+}
+
+bool setting_parse_with_includes(const ModelSource *source, Arena *arena, Setting *root,
+                                 Error *error) {
+    Inclusion inclusion = {.source = source, .arena = arena, .error = error};
+    *root = (Setting){.kind = SETTING_GROUP};
+    NamedFile model = {.path = source->path ? source->path : "model", .text = source->text};
+    return merge_file(&inclusion, model, root);
+}
