@@ -157,7 +157,7 @@ static void test_bad_text(void **state) {
         {"a = ((((((((((1))))))))));", "may nest"},
         {"a = 1;\na = 2;", "m.cfg:2: duplicate"},
         {"\n\na = 0,5;", "m.cfg:3: syntax error"},
-        {"@include \"/\"", "not supported"},
+        {"@include \"/\"", "write include ="},
     };
     for (int i = 0; i < LENGTH(cases); i++)
         assert_refused(cases[i][0], NULL, cases[i][1]);

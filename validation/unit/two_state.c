@@ -13,13 +13,15 @@ static void init_points(Model *model, TwoStateSetup setup) {
     model->values = ARENA_NEW(arena, double, model->point_count);
     model->points = ARENA_NEW(arena, Point, model->point_count);
     for (int i = 0; i < model->point_count; i++)
-        model->points[i] = (Point){.box = {.size = {setup.sites, 1, 1}, .basis_count = 1},
-                                   .parameters = arena_copy(arena, &(double){i}, 1, sizeof(double)),
-                                   .values = model->values + i,
-                                   .end = setup.end,
-                                   .average_from = setup.average_from,
-                                   .row_times = times,
-                                   .row_count = rows};
+        model->points[i] =
+            (Point){.box = {.size = {setup.sites, 1, 1}, .basis_count = 1},
+                    .parameters = arena_copy(arena, &(double){i}, 1, sizeof(double)),
+                    .swept_values = arena_copy(arena, &(double){i}, 1, sizeof(double)),
+                    .values = model->values + i,
+                    .end = setup.end,
+                    .average_from = setup.average_from,
+                    .row_times = times,
+                    .row_count = rows};
 }
 
 void two_state_init(TwoState *run, TwoStateSetup setup) {
