@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "io/config/step.h"
+#include "physics/model/molecule.h"
 #include "physics/model/species_set.h"
 
 enum { MAX_ELEMENTS = 256 };
@@ -76,9 +77,11 @@ static void add_atoms(Balance *balance, const Composition *composition, double a
         balance->unknown = name;
 }
 
-static void add_species(const Reader *reader, const Step *step, int species, double amount,
+static void add_species(const Reader *reader, const Step *step, int code, double amount,
                         Balance *balance) {
-    add_atoms(balance, &step->mechanism->atoms.species[species], amount,
+    int species = species_of_code(reader->model, code);
+    add_atoms(balance, &step->mechanism->atoms.species[species],
+              amount / species_site_count(reader->model, code),
               species == step->mechanism->empty ? NULL : reader->model->species_names[species]);
 }
 

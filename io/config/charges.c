@@ -1,17 +1,19 @@
 // The `charge` of species, and the `field` that acts on it.
 #include "io/config/step.h"
 #include "physics/lattice/geometry.h"
+#include "physics/model/molecule.h"
 #include "physics/model/species_set.h"
 
 bool read_charges(Reader *reader) {
     Model *model = reader->model;
     model->charges = ARENA_NEW(&model->arena, double, MAX_SPECIES);
     bool has_charge = false;
-    for (int i = 0; i < setting_member(reader->root, "species")->count; i++) {
+    for (int i = 0; i < model->species_count; i++) {
         const Setting *charge = species_field(reader, i, "charge");
         has_charge |= charge != NULL;
         if (!read_constant(reader, charge, ANY_NUMBER, &model->charges[i]))
             return false;
+        model->charges[i] /= species_site_count(model, i); // a molecule's sites share it
     }
     const Setting *field = setting_member(reader->root, "field");
     const Setting *user = field ? field : setting_member(reader->root, "coulomb");

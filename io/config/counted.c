@@ -51,7 +51,7 @@ static bool read_counts(Reader *reader, Counted *counted, Pattern *pattern) {
     const Setting *neighbours = setting_member(counted->entry, "neighbours");
     for (int i = 0; neighbours && i < neighbours->count; i++) {
         int variable = counted->scope.count - neighbours->count + i;
-        if (!read_count(reader, &neighbours->items[i], pattern->site_count,
+        if (!read_count(reader, &neighbours->items[i], pattern,
                         &pattern->counts[pattern->count_count]))
             return false;
         if (is_kept(counted, variable))

@@ -7,7 +7,7 @@
 static bool read_positions(Reader *reader, const Setting *list, int site_count, uint64_t *bits) {
     if (list && list->kind == SETTING_LIST && !read_list(reader, list, 1, site_count))
         return false;
-    *bits = list ? 0 : 1;
+    *bits = list ? 0 : *bits;
     for (int i = 0, position = 1; i < entry_count(list); i++) {
         if (!read_int(reader, entry_at(list, i), 1, site_count, &position))
             return false;
@@ -64,12 +64,14 @@ static bool read_common(Reader *reader, const Setting *common, CountRule *count)
             refuse(reader, common, "needs two positions or more, as in around = [1, 2]"));
 }
 
-bool read_count(Reader *reader, const Setting *group, int site_count, CountRule *count) {
+bool read_count(Reader *reader, const Setting *group, const Pattern *pattern, CountRule *count) {
+    int site_count = pattern->site_count;
     static const Field fields[] = {{"species", NULL},     {"shell", NULL},  {"distance", NULL},
                                    {"around", NULL},      {"on", NULL},     {"position", NULL},
                                    {"relative_to", NULL}, {"common", NULL}, PAYLOAD_TEST_FIELDS,
                                    {NULL, NULL}};
-    *count = (CountRule){.origin = group->origin, .type = ANY_TYPE};
+    *count =
+        (CountRule){.origin = group->origin, .around = pattern_head(pattern), .type = ANY_TYPE};
     return read_fields(reader, group, fields) && read_payload_test(reader, group, &count->test) &&
            read_positions(reader, setting_member(group, "around"), site_count, &count->around) &&
            read_common(reader, setting_member(group, "common"), count) &&

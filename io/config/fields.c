@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "io/config/reader.h"
+#include "physics/model/molecule.h"
 
 static const char *const kind_names[] = {
     [SETTING_NUMBER] = "a number",       [SETTING_STRING] = "a string in double quotes",
@@ -96,7 +97,7 @@ bool read_new_name(Reader *reader, const Setting *setting, Choices taken, const 
 }
 
 Choices species_choices(const Reader *reader) {
-    return (Choices){"species", reader->model->species_names, reader->model->species_count};
+    return (Choices){"species", reader->model->species_names, named_species_count(reader->model)};
 }
 
 Choices type_choices(const Reader *reader) {

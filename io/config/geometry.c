@@ -30,8 +30,7 @@ bool read_separation(Reader *reader, const Setting *group, Separation *separatio
     return true;
 }
 
-// "(1, 0)": a whole number for each axis, and nothing after.
-static bool parse_offsets(const char *at, int dimensions, int32_t cell[3]) {
+bool parse_offsets(const char *at, int dimensions, int32_t cell[3]) {
     for (int axis = 0; axis < dimensions; axis++) {
         if (*at++ != (axis ? ',' : '('))
             return false;
@@ -61,9 +60,9 @@ static bool read_site(Reader *reader, const Setting *setting, Choices basis, Sit
     int length = (int)(offsets - text);
     while (length > 0 && text[length - 1] == ' ')
         length--;
-    return !length ||
-           find_choice(reader, setting, arena_format(&reader->scratch, "%.*s", length, text), basis,
-                       &site->basis);
+    const char *name = arena_format(&reader->scratch, "%.*s", length, text);
+    site->basis = length ? find_basis_site(reader, name) : 0;
+    return site->basis >= 0 || find_choice(reader, setting, name, basis, &site->basis);
 }
 
 static bool read_at(Reader *reader, const Setting *at, Pattern *pattern) {
@@ -97,47 +96,76 @@ static bool read_explicit(Reader *reader, const Setting *entry, Pattern *pattern
                       "needs symmetry = false (as written, once a cell) or symmetry = true (with "
                       "every rotated and mirrored image)");
     bool with_images = false;
-    if (!read_either(reader, entry, "at", "shell") ||
-        !read_either(reader, entry, "at", "distance") ||
-        !read_boolean(reader, symmetry, &with_images))
+    static const Field others[] = {
+        {"shell", NULL}, {"distance", NULL}, {"each_ordering", NULL}, GRAPH_FIELDS};
+    for (int i = 0; i < LENGTH(others); i++)
+        if (!read_either(reader, entry, "at", others[i].name))
+            return false;
+    if (!read_boolean(reader, symmetry, &with_images))
         return false;
     pattern->form = with_images ? PATTERN_SYMMETRIC : PATTERN_EXPLICIT;
     return read_at(reader, at, pattern);
 }
 
-bool read_geometry(Reader *reader, const Setting *entry, Pattern *pattern) {
-    const Setting *on = setting_member(entry, "on"), *distance = setting_member(entry, "distance");
-    pattern->origin = entry->origin;
+// "?" is any type, unless a type has that name.
+static bool read_types(Reader *reader, const Setting *on, Pattern *pattern) {
+    Choices types = type_choices(reader);
     if (on && on->kind == SETTING_LIST && on->count != pattern->site_count)
         return refuse(reader, on, "needs one site type for each of the %d positions, but has %d",
                       pattern->site_count, on->count);
     for (int i = 0; i < pattern->site_count; i++) {
+        const Setting *type = on ? entry_at(on, i) : NULL;
+        bool is_any = type && type->text && !strcmp(type->text, "?") &&
+                      names_find(types.names, types.count, "?") < 0;
         pattern->types[i] = ANY_TYPE;
-        if (on && !read_choice(reader, entry_at(on, i), type_choices(reader), &pattern->types[i]))
+        if (!is_any && !read_choice(reader, type, types, &pattern->types[i]))
             return false;
     }
+    return true;
+}
+
+static const Setting *first_member(const Setting *entry, const Field *fields, int count) {
+    for (int i = 0; i < count; i++)
+        if (setting_member(entry, fields[i].name))
+            return setting_member(entry, fields[i].name);
+    return NULL;
+}
+
+// The neighbours that a pair, or each bond of a graph, joins.
+static bool read_bond_length(Reader *reader, const Setting *entry, Pattern *pattern) {
+    const Lattice *lattice = &reader->model->lattice;
+    const Setting *distance = setting_member(entry, "distance");
+    const Setting *stated = distance ? distance : setting_member(entry, "shell");
+    if (pattern->form != PATTERN_PAIR && !pattern->graph.bond_count)
+        return !stated ||
+               refuse(reader, stated, "applies only to a pair of sites or to `bonds`; remove it");
+    if (lattice->type_count > 1 && !lattice->bond_count && !setting_member(entry, "on") &&
+        !distance)
+        return refuse(reader, entry,
+                      "the lattice has several site types, so a pair needs `on`, `at` or "
+                      "`distance`, as in on = [\"%s\", \"%s\"]; or give the lattice `bonds`",
+                      lattice->type_names[0], lattice->type_names[1]);
+    return read_separation(reader, entry, &pattern->separation);
+}
+
+bool read_geometry(Reader *reader, const Setting *entry, Pattern *pattern) {
+    static const Field graph_fields[] = {GRAPH_FIELDS};
+    const Setting *of_graph = first_member(entry, graph_fields, LENGTH(graph_fields));
+    pattern->origin = entry->origin;
+    if (!read_types(reader, setting_member(entry, "on"), pattern) ||
+        !read_boolean(reader, setting_member(entry, "each_ordering"), &pattern->keeps_orderings))
+        return false;
     if (setting_member(entry, "at"))
         return read_explicit(reader, entry, pattern);
     if (setting_member(entry, "symmetry"))
         return refuse(reader, setting_member(entry, "symmetry"),
                       "applies only to `at`; without that, every direction is included");
-    if (pattern->site_count > 2)
-        return refuse(reader, entry,
-                      "a pattern of %d sites needs `at`, with a site for each position, and "
-                      "`symmetry`",
-                      pattern->site_count);
-    if (pattern->site_count == 1) {
-        const Setting *stray = distance ? distance : setting_member(entry, "shell");
-        pattern->form = PATTERN_SINGLE;
-        return !stray || refuse(reader, stray, "applies only to a pair of sites; remove it");
-    }
-    if (reader->model->lattice.type_count > 1 && !on && !distance)
-        return refuse(reader, entry,
-                      "the lattice has several site types, so a pair needs `on`, `at` or "
-                      "`distance`, as in on = [\"%s\", \"%s\"]",
-                      reader->model->lattice.type_names[0], reader->model->lattice.type_names[1]);
-    pattern->form = PATTERN_PAIR;
-    return read_separation(reader, entry, &pattern->separation);
+    if (pattern->site_count == 1 && of_graph)
+        return refuse(reader, of_graph, "applies only to two sites or more; remove it");
+    pattern->form = pattern->site_count == 1 ? PATTERN_SINGLE : PATTERN_PAIR;
+    bool is_graph = of_graph || pattern->molecule_count || pattern->site_count > 2;
+    return (!is_graph || read_graph(reader, entry, pattern)) &&
+           read_bond_length(reader, entry, pattern);
 }
 
 bool read_cells(Reader *reader, const Setting *setting, CellRange *cells) {

@@ -63,6 +63,7 @@ bool read_initial(Reader *reader) {
         if (!read_fields(reader, entry, fields) ||
             !read_choice(reader, setting_member(entry, "species"), species_choices(reader),
                          &fill->species) ||
+            !check_one_site(reader, setting_member(entry, "species"), fill->species) ||
             !read_on(reader, setting_member(entry, "on"), fill) ||
             !read_cells(reader, setting_member(entry, "cells"), &fill->cells) ||
             !read_amount(reader, entry, i))

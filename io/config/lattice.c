@@ -1,21 +1,9 @@
 // `lattice`: the crystal, and the box of each sweep point.
-#include "io/config/sections.h"
+#include <stdlib.h>
+#include <string.h>
+
+#include "io/config/lattice_parts.h"
 #include "physics/lattice/presets.h"
-
-// Lengths in any unit fit, and their products neither overflow nor vanish.
-static const double LONGEST = 1e30, SHORTEST = 1e-30;
-
-static bool assign_type(Reader *reader, const Setting *setting, const char *name, BasisSite *site) {
-    Lattice *lattice = &reader->model->lattice;
-    site->type = names_find(lattice->type_names, lattice->type_count, name);
-    if (site->type >= 0)
-        return true;
-    if (!check_new_name(reader, setting, name, type_choices(reader)))
-        return false;
-    site->type = lattice->type_count;
-    ARENA_APPEND(&reader->model->arena, lattice->type_names, lattice->type_count, name);
-    return true;
-}
 
 static bool read_preset(Reader *reader, const Setting *group) {
     const char *names[PRESET_COUNT];
@@ -30,10 +18,6 @@ static bool read_preset(Reader *reader, const Setting *group) {
         return false;
     Lattice *lattice = &reader->model->lattice;
     *lattice = preset_lattice(preset, edge, &reader->model->arena);
-    const char **site_names = ARENA_NEW(&reader->scratch, const char *, lattice->site_count);
-    for (int i = 0; i < lattice->site_count; i++)
-        site_names[i] = lattice->sites[i].name;
-    reader->basis_sites = (Choices){"site", site_names, lattice->site_count};
     const Setting *types = setting_member(group, "types");
     if (!types)
         return assign_type(reader, group, "site", &lattice->sites[0]);
@@ -46,83 +30,116 @@ static bool read_preset(Reader *reader, const Setting *group) {
     return true;
 }
 
-// One entry an axis. In one dimension the brackets may be left out.
-static bool read_per_axis(Reader *reader, const Setting *setting) {
-    int dimensions = reader->model->lattice.dimensions;
-    return entry_count(setting) == dimensions ||
-           refuse(reader, setting, "needs a list of %d, one for each axis of the lattice",
-                  dimensions);
-}
+// Each setting that gives the sites, with those that go only with it.
+static const struct {
+    const char *name, *companions[2];
+    bool (*read)(Reader *, const Setting *);
+} sources[] = {
+    {"type", {"constant", "types"}, read_preset},
+    {"sites", {"cell"}, read_listed_sites},
+    {"file", {"type_column"}, read_xyz_sites},
+};
 
-static bool read_vector(Reader *reader, const Setting *setting, double limit, double vector[3]) {
-    if (!read_per_axis(reader, setting))
-        return false;
-    for (int i = 0; i < entry_count(setting); i++)
-        if (!read_constant(reader, entry_at(setting, i), BETWEEN(-limit, limit), &vector[i]))
-            return false;
-    return true;
-}
-
-static bool read_sites(Reader *reader, const Setting *list) {
-    static const Field fields[] = {
-        {"name", "\"a\""}, {"position", "[0.5, 0.5]"}, {"type", NULL}, {NULL, NULL}};
-    if (!read_list(reader, list, 1, MAX_BASIS_SITES))
-        return false;
-    Lattice *lattice = &reader->model->lattice;
-    lattice->site_count = list->count;
-    lattice->sites = ARENA_NEW(&reader->model->arena, BasisSite, list->count);
-    const char **names = ARENA_NEW(&reader->scratch, const char *, list->count);
-    for (int i = 0; i < list->count; i++) {
-        const Setting *entry = &list->items[i], *name = setting_member(entry, "name");
-        const Setting *type = setting_member(entry, "type") ? setting_member(entry, "type") : name;
-        BasisSite *site = &lattice->sites[i];
-        if (!read_fields(reader, entry, fields) ||
-            !read_new_name(reader, name, (Choices){"site", names, i}, &names[i]) ||
-            !read_kind(reader, type, SETTING_STRING) ||
-            !assign_type(reader, type, type->text, site) ||
-            !read_vector(reader, setting_member(entry, "position"), MAX_REACH, site->position))
-            return false;
-        site->name = names[i];
-    }
-    reader->basis_sites = (Choices){"site", names, list->count};
-    return true;
-}
-
-static bool read_custom(Reader *reader, const Setting *group) {
-    const Setting *cell = setting_member(group, "cell"), *sites = setting_member(group, "sites");
-    if (!cell || !sites)
+static bool read_source(Reader *reader, const Setting *group) {
+    int chosen = 0;
+    while (chosen < LENGTH(sources) && !setting_member(group, sources[chosen].name))
+        chosen++;
+    if (chosen == LENGTH(sources))
         return refuse(reader, group,
-                      "needs a `type`, as in type = \"square\"; or both `cell` and `sites`");
-    if (!read_either(reader, group, "cell", "constant") ||
-        !read_either(reader, group, "sites", "types") || !read_list(reader, cell, 1, 3))
-        return false;
-    Lattice *lattice = &reader->model->lattice;
-    lattice->dimensions = cell->count;
-    for (int i = 0; i < cell->count; i++) {
-        if (!read_vector(reader, &cell->items[i], LONGEST, lattice->cell[i]))
-            return false;
-        if (vector_length(lattice->cell[i]) < SHORTEST)
-            return refuse(reader, &cell->items[i], "has no length; give it one");
+                      "needs a `type`, as in type = \"square\"; or both `cell` and `sites`; or "
+                      "`sites` alone; or an XYZ `file`");
+    for (int other = 0; other < LENGTH(sources); other++) {
+        const char *names[] = {sources[other].name, sources[other].companions[0],
+                               sources[other].companions[1]};
+        for (int i = 0; other != chosen && i < LENGTH(names) && names[i]; i++)
+            if (!read_either(reader, group, sources[chosen].name, names[i]))
+                return false;
     }
-    if (lattice_is_flat(lattice))
-        return refuse(reader, cell, "the cell is flat; no vector may lie along the others");
-    return read_sites(reader, sites);
+    return sources[chosen].read(reader, group);
+}
+
+static int compare_site_names(const void *left, const void *right) {
+    return strcmp(((const NamedSite *)left)->name, ((const NamedSite *)right)->name);
+}
+
+static bool index_sites(Reader *reader, const Setting *group) {
+    const Lattice *lattice = &reader->model->lattice;
+    const char **names = ARENA_NEW(&reader->scratch, const char *, lattice->site_count);
+    NamedSite *sorted = ARENA_NEW(&reader->scratch, NamedSite, lattice->site_count);
+    for (int i = 0; i < lattice->site_count; i++) {
+        names[i] = lattice->sites[i].name;
+        sorted[i] = (NamedSite){names[i], i};
+    }
+    qsort(sorted, (size_t)lattice->site_count, sizeof *sorted, compare_site_names);
+    reader->basis_sites = (Choices){"site", names, lattice->site_count};
+    reader->sites_by_name = sorted;
+    for (int i = 1; i < lattice->site_count; i++)
+        if (!compare_site_names(&sorted[i - 1], &sorted[i])) {
+            const Setting *entry = &setting_member(group, "sites")->items[sorted[i].basis];
+            const Setting *name = setting_member(entry, "name");
+            return check_new_name(reader, name ? name : entry, sorted[i].name, reader->basis_sites);
+        }
+    return true;
+}
+
+int find_basis_site(const Reader *reader, const char *name) {
+    const NamedSite *found =
+        bsearch(&(NamedSite){.name = name}, reader->sites_by_name,
+                (size_t)reader->basis_sites.count, sizeof *found, compare_site_names);
+    return found ? found->basis : -1;
+}
+
+// A list may leave out the last axes, if the lattice does not repeat along them.
+static bool read_axis_count(Reader *reader, const Setting *setting) {
+    const Lattice *lattice = &reader->model->lattice;
+    int least = lattice->dimensions;
+    while (least > 1 && lattice->is_bounded[least - 1])
+        least--;
+    return !setting ||
+           (entry_count(setting) >= least && entry_count(setting) < lattice->dimensions) ||
+           read_per_axis(reader, setting);
+}
+
+static bool read_axis(Reader *reader, const Setting *group, int axis, Column *edge,
+                      bool *is_periodic) {
+    static const double one = 1;
+    const Setting *size = setting_member(group, "size");
+    const Setting *periodic = setting_member(group, "periodic");
+    bool is_bounded = reader->model->lattice.is_bounded[axis];
+    size = axis < entry_count(size) ? entry_at(size, axis) : NULL;
+    if (periodic && periodic->kind == SETTING_LIST)
+        periodic = axis < periodic->count ? &periodic->items[axis] : NULL;
+    *edge = (Column){.values = &one, .length = 1};
+    *is_periodic = !is_bounded;
+    if (!read_varying(reader, size, WHOLE(1, MAX_BOX_EDGE), edge) ||
+        !read_boolean(reader, periodic, is_periodic))
+        return false;
+    if (!is_bounded || (!*is_periodic && !edge->varies && column_at(*edge, 0) == 1))
+        return true;
+    return refuse(reader,
+                  *is_periodic && periodic ? periodic
+                  : size                   ? size
+                                           : group,
+                  "the sites do not repeat along %c; remove this, or give the lattice a periodic "
+                  "cell: `cell` beside `sites`, or Lattice and pbc in an XYZ file",
+                  "xyz"[axis]);
 }
 
 static bool read_boxes(Reader *reader, const Setting *group) {
     Model *model = reader->model;
     const Setting *size = setting_member(group, "size");
     const Setting *periodic = setting_member(group, "periodic");
-    if (!read_per_axis(reader, size) ||
-        (periodic && periodic->kind == SETTING_LIST && !read_per_axis(reader, periodic)))
+    if (!size && setting_member(group, "type"))
+        return refuse(reader, group, "`size` is missing; add it, as in size = [64, 64];");
+    if (!read_axis_count(reader, size) ||
+        (periodic && periodic->kind == SETTING_LIST && !read_axis_count(reader, periodic)))
         return false;
-    model->size_origin = size->origin;
+    model->size_origin = size ? size->origin : group->origin;
     Box box = {{1, 1, 1}, {true, true, true}, model->lattice.site_count};
     int dimensions = model->lattice.dimensions;
     Column edges[3] = {0};
     for (int axis = 0; axis < dimensions; axis++)
-        if (!read_varying(reader, entry_at(size, axis), WHOLE(1, MAX_BOX_EDGE), &edges[axis]) ||
-            (periodic && !read_boolean(reader, entry_at(periodic, axis), &box.periodic[axis])))
+        if (!read_axis(reader, group, axis, &edges[axis], &box.periodic[axis]))
             return false;
     for (int point = 0; point < model->point_count; point++) {
         double sites = box.basis_count;
@@ -131,24 +148,23 @@ static bool read_boxes(Reader *reader, const Setting *group) {
             sites *= box.size[axis];
         }
         if (sites > MAX_BOX_SITES)
-            return refuse(reader, size,
-                          "%.3g sites fit in no machine's memory; the limit is %.3g, so make the "
-                          "box smaller",
-                          sites, MAX_BOX_SITES);
+            return fail_at(reader->error, &model->size_origin,
+                           "%.3g sites fit in no machine's memory; the limit is %.3g, so make the "
+                           "box smaller",
+                           sites, MAX_BOX_SITES);
         model->points[point].box = box;
     }
     return true;
 }
 
 bool read_lattice(Reader *reader) {
-    static const Field fields[] = {{"type", NULL},     {"constant", NULL}, {"types", NULL},
-                                   {"cell", NULL},     {"sites", NULL},    {"size", "[64, 64]"},
-                                   {"periodic", NULL}, {NULL, NULL}};
+    static const Field fields[] = {{"type", NULL},        {"constant", NULL}, {"types", NULL},
+                                   {"cell", NULL},        {"sites", NULL},    {"file", NULL},
+                                   {"type_column", NULL}, {"bonds", NULL},    {"size", NULL},
+                                   {"periodic", NULL},    {NULL, NULL}};
     const Setting *group = setting_member(reader->root, "lattice");
-    return read_fields(reader, group, fields) && read_either(reader, group, "type", "cell") &&
-           read_either(reader, group, "type", "sites") &&
-           (setting_member(group, "type") ? read_preset : read_custom)(reader, group) &&
-           expander_init(&reader->expander, &reader->model->lattice, &group->origin,
-                         reader->error) &&
-           read_boxes(reader, group);
+    return read_fields(reader, group, fields) && read_source(reader, group) &&
+           index_sites(reader, group) &&
+           expander_init(&reader->expander, reader->model, &group->origin, reader->error) &&
+           read_boxes(reader, group) && read_bonds(reader, group);
 }

@@ -29,7 +29,8 @@ bool read_law_defaults(Reader *reader, Mechanism *mechanism) {
     Choices species = species_choices(reader);
     mechanism->empty = names_find(species.names, species.count, "*");
     return read_law_name(reader, setting_member(reader->root, "law"), &law) &&
-           read_choice(reader, setting_member(reader->root, "empty"), species, &mechanism->empty);
+           read_choice(reader, setting_member(reader->root, "empty"), species, &mechanism->empty) &&
+           check_one_site(reader, setting_member(reader->root, "empty"), mechanism->empty);
 }
 
 bool read_temperature(Reader *reader, const Setting *user, const char *who) {

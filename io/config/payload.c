@@ -115,7 +115,8 @@ bool read_payload(Reader *reader) {
             return false;
         if (!is_traced)
             continue;
-        if (!declare(reader, setting, PAYLOAD_TRACERS) ||
+        if (!check_one_site(reader, setting, species) ||
+            !declare(reader, setting, PAYLOAD_TRACERS) ||
             !check_sites_can_be_numbered(reader, setting))
             return false;
         species_set_add(&reader->model->traced, species);

@@ -72,6 +72,11 @@ typedef struct {
     int count;
 } Choices;
 
+typedef struct {
+    const char *name;
+    int basis;
+} NamedSite;
+
 // Some of Point.values: `length` numbers for each point, or for all if they do not vary.
 typedef struct {
     const double *values;
@@ -108,6 +113,7 @@ typedef struct {
     int *gas_energies;    // [Model.gas_count] values, or -1 for none; NULL with no `gases` list
     bool has_temperature; // the column VALUE_KT is filled
     Choices basis_sites;
+    const NamedSite *sites_by_name; // sorted
     Expander expander;
 } Reader;
 

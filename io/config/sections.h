@@ -13,6 +13,7 @@ bool read_stages(Reader *reader);
 bool reserve_thermal_energy(Reader *reader);
 bool read_species(Reader *reader);
 bool read_lattice(Reader *reader);
+bool read_molecules(Reader *reader);
 bool read_charges(Reader *reader);
 bool read_gases(Reader *reader);
 bool read_interactions(Reader *reader);
@@ -61,6 +62,8 @@ bool fail_in_stage(Reader *reader, int stage);
 
 // A field of a species's entry, or NULL. species.c lists those that are allowed.
 const Setting *species_field(const Reader *reader, int species, const char *field);
+// Refuses the setting, if there is one, for a species that covers several sites.
+bool check_one_site(Reader *reader, const Setting *setting, int species);
 // "A", "A|B" or a list of those.
 bool read_species_set(Reader *reader, const Setting *setting, SpeciesSet *set);
 // These two fill the species of the pattern's sites, and its size.
@@ -68,16 +71,23 @@ bool read_reaction(Reader *reader, const Setting *setting, Pattern *pattern);
 bool read_cluster_species(Reader *reader, const Setting *setting, Pattern *pattern);
 
 // clang-format off
-#define GEOMETRY_FIELDS {"on", NULL}, {"at", NULL}, {"symmetry", NULL}, {"shell", NULL}, {"distance", NULL}
+#define GRAPH_FIELDS {"bonds", NULL}, {"angles", NULL}, {"angle_tolerance", NULL}, {"mirror", NULL}
+#define SHAPE_FIELDS {"on", NULL}, {"at", NULL}, {"symmetry", NULL}, {"shell", NULL}, {"distance", NULL}, GRAPH_FIELDS
+#define GEOMETRY_FIELDS SHAPE_FIELDS, {"each_ordering", NULL}
 // clang-format on
 // Those fields of an entry, for a pattern of known size.
 bool read_geometry(Reader *reader, const Setting *entry, Pattern *pattern);
+bool read_graph(Reader *reader, const Setting *entry, Pattern *pattern);
+// "(1, 0)": a whole number for each axis, and nothing after.
+bool parse_offsets(const char *at, int dimensions, int32_t cell[3]);
+// The basis site with this name, or -1.
+int find_basis_site(const Reader *reader, const char *name);
 // `shell` or `distance` of a group; the first shell if it has neither.
 bool read_separation(Reader *reader, const Setting *group, Separation *separation);
 bool read_cells(Reader *reader, const Setting *setting, CellRange *cells);
 
 // One entry of `neighbours`, for a pattern of `site_count` sites.
-bool read_count(Reader *reader, const Setting *group, int site_count, CountRule *count);
+bool read_count(Reader *reader, const Setting *group, const Pattern *pattern, CountRule *count);
 // `gas` of an entry. Sets `changes_energy` if the gases add to dE at some point.
 bool read_gas_changes(Reader *reader, const Setting *entry, Process *process, bool *changes_energy);
 

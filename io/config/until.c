@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "io/config/sections.h"
+#include "physics/model/molecule.h"
 
 typedef struct {
     int species;
@@ -61,8 +62,9 @@ bool read_until(Reader *reader, const Setting *setting) {
     model->until_weights =
         ARENA_NEW(&model->arena, int8_t, (size_t)lattice->type_count * model->species_count);
     for (int type = 0; type < lattice->type_count; type++)
-        if (is_counted(&rule, type))
-            model->until_weights[type * model->species_count + rule.species] = (int8_t)rule.sign;
+        for (int code = 0; code < model->species_count; code++)
+            if (is_counted(&rule, type) && species_of_code(model, code) == rule.species)
+                model->until_weights[type * model->species_count + code] = (int8_t)rule.sign;
     int sites_per_cell = 0;
     for (int i = 0; i < lattice->site_count; i++)
         sites_per_cell += is_counted(&rule, lattice->sites[i].type);

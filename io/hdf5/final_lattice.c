@@ -1,6 +1,7 @@
 #include "io/hdf5/final_lattice.h"
 
 #include "physics/measure/quantities.h"
+#include "physics/model/molecule.h"
 #include "physics/model/payload.h"
 
 typedef struct {
@@ -134,12 +135,53 @@ static void write_tracers(File *file, const Ensemble *ensemble, LatticeAxes *axe
     arena_free(&arena);
 }
 
+static const uint8_t outside_box = MAX_SPECIES;
+
+static uint8_t *translate_codes(const Ensemble *ensemble, const uint8_t *table, Arena *arena) {
+    int64_t sites = ensemble->first_site[ensemble->model->point_count];
+    uint8_t *translated = ARENA_NEW(arena, uint8_t, sites);
+    for (int64_t site = 0; site < sites; site++)
+        translated[site] = table[ensemble->species[site]];
+    return translated;
+}
+
+// Returns the named species of each site.
+static const uint8_t *write_molecules(File *file, const Ensemble *ensemble, LatticeAxes *axes) {
+    static const int64_t no_site = -1;
+    const Model *model = ensemble->model;
+    const char *names[MAX_SPECIES];
+    uint8_t table[MAX_SPECIES] = {0};
+    Arena arena = {0};
+    Axis part = {"part", .length = model_part_names(model, &arena, names)};
+    labels_write(file, (Variable){"part", .axes = {&part}, .description = "part of a species"},
+                 names);
+    model_parts_of_codes(model, table);
+    write_sites(file, ensemble, axes,
+                (Variable){"lattice_part", H5T_NATIVE_UINT8, .units = "1", .fill = &outside_box,
+                           .description = "last state, as indices into part"},
+                translate_codes(ensemble, table, &arena));
+    int64_t *homes = ARENA_NEW(&arena, int64_t, ensemble->first_site[model->point_count]);
+    for (int64_t replica = 0, at = 0; replica < ensemble->replica_count; replica++) {
+        const Box *box = &model->points[replica / model->replicas].box;
+        for (int64_t site = 0; site < box_site_count(box); site++, at++)
+            homes[at] = molecule_home(model, box, site, ensemble->species[at]);
+    }
+    write_sites(file, ensemble, axes,
+                (Variable){"lattice_molecule", H5T_NATIVE_INT64, .units = "1", .fill = &no_site,
+                           .description = "index of one site of the molecule that covers this one"},
+                homes);
+    arena_free(&arena);
+    for (int code = 0; code < model->species_count; code++)
+        table[code] = (uint8_t)species_of_code(model, code);
+    return translate_codes(ensemble, table, &file->arena);
+}
+
 static void write_states(File *file, const Ensemble *ensemble, LatticeAxes *axes) {
-    static const uint8_t outside_box = MAX_SPECIES;
     write_sites(file, ensemble, axes,
                 (Variable){"lattice", H5T_NATIVE_UINT8, .units = "1", .fill = &outside_box,
                            .description = "last state, as indices into species"},
-                ensemble->species);
+                ensemble->model->molecules ? write_molecules(file, ensemble, axes)
+                                           : ensemble->species);
     Payload payload = ensemble->model->payload;
     if (payload == PAYLOAD_LABELS)
         write_sites(
@@ -163,7 +205,7 @@ void final_lattice_write(File *file, const Ensemble *ensemble, Axis *point, Axis
         .replica = replica,
         .cells = {{.name = "cell_x"}, {.name = "cell_y"}, {.name = "cell_z"}},
         .basis = {"basis", .length = model->lattice.site_count},
-        .species = {"species", .length = model->species_count},
+        .species = {"species", .length = named_species_count(model)},
         .vector = {"vector", .length = dimensions},
         .cartesian = {"cartesian", .length = dimensions},
     };

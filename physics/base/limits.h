@@ -15,14 +15,18 @@ enum {
     MAX_CLUSTERS = 10000,
     MAX_GASES = 1000,
     MAX_FILLS = 256,
-    MAX_BASIS_SITES = 10000,
-    MAX_BOX_EDGE = 1 << 30, // cells
+    MAX_BASIS_SITES = 200000,
+    MAX_SITE_TYPES = 10000,
+    MAX_SYMMETRY_SITES = 10000, // in a cell; spglib's time is quadratic in this
+    MAX_BOX_EDGE = 1 << 30,     // cells
 
     MAX_PATTERN_SITES = 64, // so that a set of positions is one word
     MAX_REACH = 100,        // cells from a pattern's first site, along each axis
     MAX_SHELL = 100,
     MAX_NEIGHBOUR_PAIRS = 1 << 22, // in one cell, out to the longest distance that is asked for
     MAX_EXPANDED_SITES = 1 << 22,  // in all placements and their counts, before merging
+    MAX_PAIRS_PER_SITE = 128,      // each site of a cell adds this to MAX_NEIGHBOUR_PAIRS,
+    MAX_EXPANDED_PER_SITE = 512,   // and this to MAX_EXPANDED_SITES
     MAX_SPLITS = 20000,            // of one pattern, to keep overlapping alternatives apart
     MAX_NEIGHBOUR_COUNTS = 16,     // of one process
     MAX_COUNTED_SITES = 1000,      // of one count

@@ -21,13 +21,20 @@ Matrix matrix_inverse(const Matrix *matrix);
 Matrix lattice_padded_cell(const Lattice *lattice);
 // Whether the cell's vectors are too nearly dependent to span the lattice's dimensions.
 bool lattice_is_flat(const Lattice *lattice);
-
-// Cartesian.
+// Whether it is bounded along every axis, as a particle is.
+bool lattice_is_finite(const Lattice *lattice);
+// Cartesian; 0 along unused axes.
 void lattice_site_position(const Lattice *lattice, SiteRef site, double position[3]);
+void lattice_separation(const Lattice *lattice, SiteRef from, SiteRef to, double separation[3]);
+// For a lattice whose positions are still Cartesian: makes the vector of each bounded axis, then
+// makes the positions fractional. False if the other vectors are dependent.
+bool lattice_enclose(Lattice *lattice);
 
 // An order of sites that translation keeps. Suits qsort.
 int site_compare(const void *left, const void *right);
 // The site as seen from the cell of `origin`.
 SiteRef site_relative_to(SiteRef site, SiteRef origin);
+// The site that lies at `site` as seen from the cell of `origin`.
+SiteRef site_shifted_by(SiteRef site, SiteRef origin);
 
 #endif

@@ -1,131 +1,163 @@
 #include "physics/lattice/neighbours.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "physics/base/limits.h"
-#include "physics/lattice/geometry.h"
 
 static const double GROWTH = 1.3; // of the radius, while a search has not found enough
 
-// The shortest, most upright cell of the same lattice, in which a sphere covers few cells.
-typedef struct {
-    Matrix cell;
-    Matrix to_given, from_given; // of fractional coordinates
-    double planes_per_length[3]; // 0 on unused axes
-} ReducedCell;
+static int64_t pair_limit(const Lattice *lattice) {
+    return MAX_NEIGHBOUR_PAIRS + (int64_t)MAX_PAIRS_PER_SITE * lattice->site_count;
+}
 
-static bool shorten(Matrix *cell, Matrix *to_given, int vector, int by) {
-    double overlap =
-        vector_dot(cell->rows[vector], cell->rows[by]) / vector_dot(cell->rows[by], cell->rows[by]);
-    if (fabs(overlap) < 0.51)
+static int compare_neighbours(const void *left, const void *right) {
+    return site_compare(&((const Neighbour *)left)->site, &((const Neighbour *)right)->site);
+}
+
+// Keeps the sites that were found, sorted, each once, and without the centre.
+static void store_row(NeighbourList *list, int from, Neighbour *found, int64_t count) {
+    SiteRef centre = {.basis = from};
+    int kept = 0;
+    if (count)
+        qsort(found, (size_t)count, sizeof *found, compare_neighbours);
+    for (int64_t i = 0; i < count; i++) {
+        if (kept && !compare_neighbours(&found[kept - 1], &found[i]))
+            found[kept - 1].distance = fmin(found[kept - 1].distance, found[i].distance);
+        else if (site_compare(&found[i].site, &centre))
+            found[kept++] = found[i];
+    }
+    list->rows[from] =
+        (NeighbourRow){arena_copy(&list->arena, found, (size_t)kept, sizeof *found), kept};
+}
+
+static bool fill_by_distance(NeighbourList *list, Arena *scratch) {
+    const Lattice *lattice = list->lattice;
+    SiteGrid grid = site_grid_create(lattice, list->radius, scratch);
+    int64_t budget = pair_limit(lattice), room = 0;
+    if (!(site_grid_search_cost(&grid) * lattice->site_count <= (double)budget))
         return false;
-    for (int j = 0; j < 3; j++) {
-        cell->rows[vector][j] -= round(overlap) * cell->rows[by][j];
-        to_given->rows[vector][j] -= round(overlap) * to_given->rows[by][j];
+    Neighbour *found = NULL;
+    for (int from = 0; from < lattice->site_count; from++) {
+        int64_t count = site_grid_search(&grid, lattice->sites[from].position, found, room);
+        budget -= count;
+        if (budget < 0)
+            return false;
+        if (count > room) {
+            room = 2 * count;
+            found = ARENA_NEW(scratch, Neighbour, room);
+            site_grid_search(&grid, lattice->sites[from].position, found, room);
+        }
+        store_row(list, from, found, count);
     }
     return true;
 }
 
-static ReducedCell reduce_cell(const Lattice *lattice) {
-    ReducedCell reduced = {.cell = lattice_padded_cell(lattice),
-                           .to_given = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}};
-    for (bool changed = true; changed;) {
-        changed = false;
-        for (int i = 0; i < lattice->dimensions; i++)
-            for (int j = 0; j < lattice->dimensions; j++)
-                changed |= i != j && shorten(&reduced.cell, &reduced.to_given, i, j);
+static NeighbourRow *bonded_rows(const Lattice *lattice, Arena *arena) {
+    NeighbourRow *rows = ARENA_NEW(arena, NeighbourRow, lattice->site_count);
+    for (int i = 0; i < lattice->bond_count; i++) {
+        const Bond *bond = &lattice->bonds[i];
+        NeighbourRow *out = &rows[bond->from], *in = &rows[bond->to.basis];
+        SiteRef back = site_relative_to((SiteRef){.basis = bond->from}, bond->to);
+        ARENA_APPEND(arena, out->items, out->count, (Neighbour){bond->to, 1});
+        ARENA_APPEND(arena, in->items, in->count, (Neighbour){back, 1});
     }
-    reduced.from_given = matrix_inverse(&reduced.to_given);
-    Matrix inverse = matrix_inverse(&reduced.cell);
-    for (int i = 0; i < lattice->dimensions; i++)
-        reduced.planes_per_length[i] =
-            vector_length((double[]){inverse.rows[0][i], inverse.rows[1][i], inverse.rows[2][i]});
-    return reduced;
+    return rows;
 }
 
-// Adds the images of basis site `to` near `from`. False if that takes more than `budget` cells.
-static bool add_images(NeighbourList *list, const ReducedCell *reduced, int from, int to,
-                       double *budget) {
-    const BasisSite *sites = list->lattice->sites;
-    double given[3], offset[3], low[3], width[3], cells = 1;
-    for (int i = 0; i < 3; i++)
-        given[i] = sites[to].position[i] - sites[from].position[i];
-    vector_transform(given, &reduced->from_given, offset);
-    for (int i = 0; i < 3; i++) {
-        double reach = list->radius * reduced->planes_per_length[i] + 1e-9;
-        low[i] = ceil(-offset[i] - reach);
-        width[i] = floor(-offset[i] + reach) - low[i] + 1;
-        if (width[i] < 1)
-            return true;
-        cells *= width[i];
+// Adds to a row the sites that are one bond past those at `distance`.
+static void walk_on(NeighbourList *list, const NeighbourRow *bonded, int from, int distance) {
+    Arena scratch = {0};
+    NeighbourRow known = list->rows[from], found = {0};
+    for (int i = 0; i < known.count; i++) {
+        const Neighbour *last = &known.items[i];
+        const NeighbourRow *next = &bonded[last->site.basis];
+        ARENA_APPEND(&scratch, found.items, found.count, *last);
+        for (int j = 0; last->distance == distance && j < next->count; j++)
+            ARENA_APPEND(
+                &scratch, found.items, found.count,
+                (Neighbour){site_shifted_by(next->items[j].site, last->site), distance + 1});
     }
-    *budget -= cells;
-    if (!(*budget >= 0))
-        return false;
-    for (int index = 0; index < (int)cells; index++) {
-        double cell[3], fractional[3], separation[3], given_cell[3];
-        for (int i = 0, rest = index; i < 3; rest /= (int)width[i++]) {
-            cell[i] = low[i] + rest % (int)width[i];
-            fractional[i] = cell[i] + offset[i];
+    store_row(list, from, found.items, found.count);
+    arena_free(&scratch);
+}
+
+static bool fill_by_bonds(NeighbourList *list, Arena *scratch) {
+    NeighbourRow *bonded = bonded_rows(list->lattice, scratch);
+    int64_t budget = pair_limit(list->lattice);
+    for (int from = 0; from < list->lattice->site_count; from++) {
+        store_row(list, from, bonded[from].items, bonded[from].count);
+        bonded[from] = list->rows[from];
+    }
+    for (int from = 0; from < list->lattice->site_count; from++)
+        for (int distance = 1; distance + 1 <= list->radius; distance++) {
+            walk_on(list, bonded, from, distance);
+            budget -= list->rows[from].count;
+            if (budget < 0)
+                return false;
         }
-        vector_transform(fractional, &reduced->cell, separation);
-        Neighbour neighbour = {.site.basis = to, .distance = vector_length(separation)};
-        if (neighbour.distance > list->radius || (from == to && neighbour.distance == 0))
-            continue;
-        vector_transform(cell, &reduced->to_given, given_cell);
-        for (int i = 0; i < 3; i++) // anything this far is refused later, as out of reach
-            neighbour.site.cell[i] = (int32_t)lround(fmax(-1e6, fmin(1e6, given_cell[i])));
-        ARENA_APPEND(&list->arena, list->rows[from].items, list->rows[from].count, neighbour);
-    }
     return true;
 }
 
 bool neighbour_list_extend(NeighbourList *list, double radius, const Origin *origin, Error *error) {
     if (list->rows && radius <= list->radius)
         return true;
-    int site_count = list->lattice->site_count;
-    ReducedCell reduced = reduce_cell(list->lattice);
     arena_free(&list->arena);
-    list->rows = ARENA_NEW(&list->arena, NeighbourRow, site_count);
+    list->rows = ARENA_NEW(&list->arena, NeighbourRow, list->lattice->site_count);
     list->radius = radius;
-    double budget = MAX_NEIGHBOUR_PAIRS;
-    for (int from = 0; from < site_count; from++)
-        for (int to = 0; to < site_count; to++)
-            if (!add_images(list, &reduced, from, to, &budget))
-                return fail_at(error, origin,
-                               "a search out to distance %g passes the limit of %d pairs of sites "
-                               "a cell; ask for nearer neighbours",
-                               radius, MAX_NEIGHBOUR_PAIRS);
-    return true;
+    Arena scratch = {0};
+    bool fits = (list->follows_bonds ? fill_by_bonds : fill_by_distance)(list, &scratch);
+    arena_free(&scratch);
+    if (fits)
+        return true;
+    list->radius = 0;
+    return fail_at(error, origin,
+                   "a search out to %s %g passes the limit of %lld pairs of sites a cell; ask for "
+                   "nearer neighbours",
+                   list->follows_bonds ? "shell" : "distance", radius,
+                   (long long)pair_limit(list->lattice));
+}
+
+// The distance from the first site to its nearest neighbour, or somewhat more.
+static double bound_shortest(const Lattice *lattice, double shortest_edge) {
+    double bound = shortest_edge, separation[3];
+    for (int basis = 1; basis < lattice->site_count; basis++) {
+        lattice_separation(lattice, (SiteRef){0}, (SiteRef){.basis = basis}, separation);
+        bound = fmin(bound, vector_length(separation));
+    }
+    return bound;
 }
 
 bool neighbour_list_init(NeighbourList *list, const Lattice *lattice, const Origin *origin,
                          Error *error) {
     *list = (NeighbourList){.lattice = lattice};
-    ReducedCell reduced = reduce_cell(lattice);
+    ReducedCell reduced = lattice_reduced_cell(lattice);
     double shortest_edge = INFINITY;
     for (int i = 0; i < lattice->dimensions; i++)
         shortest_edge = fmin(shortest_edge, vector_length(reduced.cell.rows[i]));
-    double radius = shortest_edge / pow(lattice->site_count, 1.0 / lattice->dimensions);
-    double shortest = INFINITY;
-    while (isinf(shortest)) {
-        radius *= GROWTH;
-        if (!neighbour_list_extend(list, radius, origin, error))
-            return false;
-        for (int from = 0; from < lattice->site_count; from++)
-            for (int i = 0; i < list->rows[from].count; i++) {
-                const Neighbour *neighbour = &list->rows[from].items[i];
-                if (neighbour->distance < 1e-4 * radius)
-                    return fail_at(error, origin,
-                                   "sites \"%s\" and \"%s\" lie on one another; positions are "
-                                   "fractional, so 0 and 1 are the same place",
-                                   lattice->sites[from].name,
-                                   lattice->sites[neighbour->site.basis].name);
-                shortest = fmin(shortest, neighbour->distance);
-            }
-    }
+    double spacing = shortest_edge / pow(lattice->site_count, 1.0 / lattice->dimensions);
+    double touching = (lattice_is_finite(lattice) ? 1e-6 : 1e-4) * spacing;
+    double shortest = fmax(touching, bound_shortest(lattice, shortest_edge));
+    if (!neighbour_list_extend(list, 1.1 * shortest, origin, error))
+        return false;
+    for (int from = 0; from < lattice->site_count; from++)
+        for (int i = 0; i < list->rows[from].count; i++) {
+            const Neighbour *neighbour = &list->rows[from].items[i];
+            if (neighbour->distance < touching)
+                return fail_at(
+                    error, origin, "sites \"%s\" and \"%s\" lie on one another%s",
+                    lattice->sites[from].name, lattice->sites[neighbour->site.basis].name,
+                    lattice_is_finite(lattice)
+                        ? "; remove one of them"
+                        : "; the cell repeats, so fractional 0 and 1 are the same place");
+            shortest = fmin(shortest, neighbour->distance);
+        }
     list->tolerance = 1e-3 * shortest;
     return true;
+}
+
+void neighbour_list_init_bonded(NeighbourList *list, const Lattice *lattice) {
+    *list = (NeighbourList){.lattice = lattice, .follows_bonds = true};
 }
 
 void neighbour_list_free(NeighbourList *list) {
@@ -151,8 +183,20 @@ static bool next_shell(const NeighbourList *list, TypePair types, double floor,
     return shell->most <= list->radius;
 }
 
+static const DistanceRange *bonded_shells(NeighbourList *list, int count, const Origin *origin,
+                                          Error *error) {
+    if (!neighbour_list_extend(list, count, origin, error))
+        return NULL;
+    DistanceRange *shells = ARENA_NEW(&list->arena, DistanceRange, count);
+    for (int i = 0; i < count; i++)
+        shells[i] = (DistanceRange){i + 1, i + 1};
+    return shells;
+}
+
 const DistanceRange *neighbour_list_shells(NeighbourList *list, TypePair types, int count,
                                            const Origin *origin, Error *error) {
+    if (list->follows_bonds)
+        return bonded_shells(list, count, origin, error);
     for (;;) {
         DistanceRange *shells = ARENA_NEW(&list->arena, DistanceRange, count);
         int found = 0;
@@ -161,6 +205,12 @@ const DistanceRange *neighbour_list_shells(NeighbourList *list, TypePair types, 
             found++;
         if (found == count)
             return shells;
+        if (lattice_is_finite(list->lattice) &&
+            list->radius > vector_length(list->lattice->cell[0])) {
+            for (; found < count; found++) // there are no more sites
+                shells[found] = (DistanceRange){INFINITY, INFINITY};
+            return shells;
+        }
         if (!neighbour_list_extend(list, GROWTH * list->radius, origin, error))
             return NULL;
     }
@@ -181,9 +231,11 @@ static Shell count_shell(const NeighbourList *list, TypePair types, DistanceRang
 Shell *lattice_shells(const Lattice *lattice, TypePair types, int count, Arena *arena,
                       Error *error) {
     NeighbourList list;
-    const DistanceRange *ranges = neighbour_list_init(&list, lattice, NULL, error)
-                                      ? neighbour_list_shells(&list, types, count, NULL, error)
-                                      : NULL;
+    neighbour_list_init_bonded(&list, lattice);
+    const DistanceRange *ranges =
+        lattice->bond_count || neighbour_list_init(&list, lattice, NULL, error)
+            ? neighbour_list_shells(&list, types, count, NULL, error)
+            : NULL;
     Shell *shells = ranges ? ARENA_NEW(arena, Shell, count) : NULL;
     for (int i = 0; shells && i < count; i++)
         shells[i] = count_shell(&list, types, ranges[i], arena);

@@ -1,21 +1,11 @@
-// The neighbours of each basis site by Cartesian distance, whatever the shape of the cell.
+// The neighbours of each basis site by Cartesian distance, whatever the shape of the cell, or by
+// bonds.
 #ifndef KMC_LATTICE_NEIGHBOURS_H
 #define KMC_LATTICE_NEIGHBOURS_H
 
-#include "physics/base/arena.h"
-#include "physics/lattice/lattice.h"
+#include "physics/lattice/site_grid.h"
 
 enum { ANY_TYPE = -1 };
-
-typedef struct {
-    SiteRef site; // seen from the basis site in cell 0
-    double distance;
-} Neighbour;
-
-typedef struct {
-    Neighbour *items;
-    int count;
-} NeighbourRow;
 
 // Holds every neighbour out to `radius`, which grows on demand.
 typedef struct {
@@ -23,7 +13,8 @@ typedef struct {
     const Lattice *lattice; // borrowed
     NeighbourRow *rows;     // [Lattice.site_count]
     double radius;
-    double tolerance; // distances this close are equal: 1e-3 of the shortest
+    double tolerance;   // distances this close are equal: 1e-3 of the shortest
+    bool follows_bonds; // a distance is then the least number of bonds between two sites
 } NeighbourList;
 
 typedef struct {
@@ -38,6 +29,8 @@ typedef struct {
 // Refuses sites that coincide. The caller frees the list, also after a failure.
 bool neighbour_list_init(NeighbourList *list, const Lattice *lattice, const Origin *origin,
                          Error *error);
+// For a lattice that has bonds.
+void neighbour_list_init_bonded(NeighbourList *list, const Lattice *lattice);
 void neighbour_list_free(NeighbourList *list);
 
 bool neighbour_list_extend(NeighbourList *list, double radius, const Origin *origin, Error *error);
@@ -51,7 +44,7 @@ static inline bool site_has_type(const Lattice *lattice, int basis, int type) {
 }
 
 typedef struct {
-    double distance;
+    double distance; // in bonds if the lattice has them; infinite past the end of a finite lattice
     int *neighbours; // [Lattice.site_count] how many each basis site has at this distance
 } Shell;
 

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "physics/base/limits.h"
 #include "physics/lattice/neighbours.h"
 
 enum { MAX_ROTATIONS = 48 };
@@ -108,12 +109,19 @@ static bool collect_operations(const Lattice *lattice, SpglibDataset *dataset, A
 
 bool lattice_symmetry(const Lattice *lattice, Arena *arena, Symmetry *symmetry, Error *error) {
     *symmetry = (Symmetry){0};
+    if (lattice_is_finite(lattice))
+        return fail_input(error, "a lattice that does not repeat has no space group");
+    if (lattice->site_count > MAX_SYMMETRY_SITES)
+        return fail_input(error, "symmetry is found only for cells of up to %d sites",
+                          MAX_SYMMETRY_SITES);
     NeighbourList neighbours;
     bool found = neighbour_list_init(&neighbours, lattice, NULL, error);
     double scale = TOLERANCE / neighbours.tolerance;
     neighbour_list_free(&neighbours);
     if (!found)
         return false;
+    // 0.4 of the shortest distance, so that one site at most is in reach.
+    symmetry->grid = site_grid_create(lattice, 400 * neighbours.tolerance, arena);
     Lattice scaled = *lattice;
     for (int i = 0; i < 3; i++)
         for (int j = 0; j < 3; j++)
@@ -128,28 +136,19 @@ bool lattice_symmetry(const Lattice *lattice, Arena *arena, Symmetry *symmetry, 
                                       "cell and positions to more digits");
 }
 
-SiteRef symmetry_image(const Lattice *lattice, const SymmetryOperation *operation, SiteRef site) {
-    Matrix cell = lattice_padded_cell(lattice);
-    double position[3], image[3], least = INFINITY;
+SiteRef symmetry_image(const Symmetry *symmetry, int operation, SiteRef site) {
+    const SymmetryOperation *applied = &symmetry->operations[operation];
+    double position[3], image[3];
     for (int i = 0; i < 3; i++)
-        position[i] = site.cell[i] + lattice->sites[site.basis].position[i];
-    vector_transform(position, &operation->rotation, image);
-    SiteRef nearest = site;
-    for (int basis = 0; basis < lattice->site_count; basis++) {
-        if (lattice->sites[basis].type != lattice->sites[site.basis].type)
-            continue;
-        SiteRef candidate = {.basis = basis};
-        double miss[3] = {0}, separation[3];
-        for (int i = 0; i < lattice->dimensions; i++) {
-            double cells = image[i] + operation->translation[i] - lattice->sites[basis].position[i];
-            candidate.cell[i] = (int32_t)lround(cells);
-            miss[i] = cells - candidate.cell[i];
-        }
-        vector_transform(miss, &cell, separation);
-        if (vector_dot(separation, separation) < least) {
-            least = vector_dot(separation, separation);
-            nearest = candidate;
-        }
-    }
-    return nearest;
+        position[i] = site.cell[i] + symmetry->grid.lattice->sites[site.basis].position[i];
+    vector_transform(position, &applied->rotation, image);
+    for (int i = 0; i < 3; i++)
+        image[i] = i < symmetry->grid.lattice->dimensions ? image[i] + applied->translation[i] : 0;
+    // A slab that is turned over may land in another cell along its bounded axis.
+    for (int i = 0; i < 3; i++)
+        if (symmetry->grid.lattice->is_bounded[i])
+            image[i] -= round(image[i] - position[i]);
+    Neighbour found = {.site = site};
+    site_grid_search(&symmetry->grid, image, &found, 1);
+    return found.site;
 }

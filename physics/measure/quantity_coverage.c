@@ -1,14 +1,22 @@
 // The fraction of sites that each species holds.
 #include "physics/measure/quantity_kinds.h"
+#include "physics/model/molecule.h"
 
 static double coverage(const Quantity *quantity, const Reading *reading) {
-    return span_levels(reading->span, quantity->tallies) /
-           (reading_cells(reading) * quantity->sites_per_cell);
+    const Model *model = reading->model;
+    double sites = span_levels(reading->span, quantity->tallies);
+    for (int code = named_species_count(model); code < model->species_count; code++) {
+        TallyRange tallies = quantity->tallies;
+        tallies.first += code - quantity->subject;
+        if (species_of_code(model, code) == quantity->subject)
+            sites += span_levels(reading->span, tallies);
+    }
+    return sites / (reading_cells(reading) * quantity->sites_per_cell);
 }
 
 void list_coverages(QuantityBuilder *builder) {
     const Model *model = builder->model;
-    for (int species = 0; species < model->species_count; species++)
+    for (int species = 0; species < named_species_count(model); species++)
         quantity_add(
             builder,
             (Quantity){
@@ -17,6 +25,7 @@ void list_coverages(QuantityBuilder *builder) {
                 .outputs = IN_BOTH,
                 .is_headline = true,
                 .value = coverage,
+                .subject = species,
                 .tallies = {species, model->lattice.type_count, model->species_count},
                 .sites_per_cell = model->lattice.site_count,
             });
@@ -27,7 +36,7 @@ void list_coverages_by_type(QuantityBuilder *builder) {
     const Lattice *lattice = &model->lattice;
     if (lattice->type_count == 1)
         return;
-    for (int species = 0; species < model->species_count; species++) {
+    for (int species = 0; species < named_species_count(model); species++) {
         for (int type = 0; type < lattice->type_count; type++) {
             int sites = 0;
             for (int basis = 0; basis < lattice->site_count; basis++)
@@ -39,6 +48,7 @@ void list_coverages_by_type(QuantityBuilder *builder) {
                                       .units = "1",
                                       .outputs = IN_BOTH,
                                       .value = coverage,
+                                      .subject = species,
                                       .tallies = {type * model->species_count + species, 1, 1},
                                       .sites_per_cell = sites,
                                   });

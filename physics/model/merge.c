@@ -86,7 +86,7 @@ static int compare_effects(const Shape *a, const Shape *b) {
         if (order)
             return order;
     }
-    return 0;
+    return a->ordering->identity - b->ordering->identity;
 }
 
 // A total order, so that the result does not depend on the library's qsort.

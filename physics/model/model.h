@@ -104,6 +104,7 @@ typedef struct {
     int count_count;
     // Bit i: position i comes first in one of the orderings that were merged into this placement.
     uint64_t leading;
+    int identity; // orderings that differ in this are never merged
     // Of a process; see law_names.h.
     ValueSum energy_shift; // added to dE, such as the work of a field
     ValueSum barrier_shift, reference_energy;
@@ -198,6 +199,8 @@ typedef struct {
     int64_t row_count;
 } Point;
 
+typedef struct Molecule Molecule;
+
 typedef enum { UNITS_UNSTATED, UNITS_REDUCED, UNITS_PHYSICAL } Units;
 
 // Point.values[VALUE_KT] is kB T: finite, not negative, and 0 if no law needs it.
@@ -209,7 +212,10 @@ typedef struct {
     Lattice lattice;
     Origin size_origin;
     const char **species_names;
-    int species_count;
+    int species_count;   // to the engines, so with the codes that molecules add; see molecule.h
+    Molecule *molecules; // for each species that the user named; NULL if all cover one site
+    uint8_t *owners_of_added_codes;
+    int added_code_count;
     double *charges; // [species_count] in elementary charges
     const char **gas_names;
     int gas_count;

@@ -1,40 +1,31 @@
 #include "physics/model/pattern.h"
 
+#include <math.h>
 #include <stdlib.h>
 
+#include "physics/model/expansion.h"
 #include "physics/model/payload.h"
 
-typedef struct {
-    Expander *expander;
-    const Lattice *lattice;
-    const Pattern *pattern;
-    Arena *arena;
-    PlacementList *orderings;
-    Error *error;
-} Expansion;
-
-// Picks neighbours out of the neighbour list.
-typedef struct {
-    DistanceRange *ranges; // NULL until prepared
-    int range_count;
-    int type;
-} Selector;
-
-bool expander_init(Expander *expander, const Lattice *lattice, const Origin *origin, Error *error) {
-    *expander = (Expander){0};
-    return neighbour_list_init(&expander->neighbours, lattice, origin, error);
+bool expander_init(Expander *expander, const Model *model, const Origin *origin, Error *error) {
+    *expander = (Expander){.model = model};
+    neighbour_list_init_bonded(&expander->bonded, &model->lattice);
+    return neighbour_list_init(&expander->neighbours, &model->lattice, origin, error);
 }
 
 void expander_free(Expander *expander) {
     neighbour_list_free(&expander->neighbours);
+    neighbour_list_free(&expander->bonded);
     arena_free(&expander->arena);
 }
 
-static bool prepare_selector(Expansion *expansion, const Separation *separation, TypePair types,
-                             const Origin *origin, Selector *selector) {
-    NeighbourList *list = &expansion->expander->neighbours;
+bool selector_prepare(Expansion *expansion, const Separation *separation, TypePair types,
+                      const Origin *origin, Selector *selector) {
+    NeighbourList *list = separation->shell_count && expansion->lattice->bond_count
+                              ? &expansion->expander->bonded
+                              : &expansion->expander->neighbours;
     int count = separation->shell_count ? separation->shell_count : 1, farthest = 0;
-    *selector = (Selector){ARENA_NEW(expansion->arena, DistanceRange, count), count, types.to};
+    *selector =
+        (Selector){ARENA_NEW(expansion->arena, DistanceRange, count), count, types.to, list};
     if (!separation->shell_count) {
         selector->ranges[0] = (DistanceRange){separation->distance.least - list->tolerance,
                                               separation->distance.most + list->tolerance};
@@ -49,12 +40,16 @@ static bool prepare_selector(Expansion *expansion, const Separation *separation,
     return shells != NULL;
 }
 
-static bool selects(const Selector *selector, const Lattice *lattice, const Neighbour *neighbour) {
+bool selector_takes(const Selector *selector, const Neighbour *neighbour) {
     for (int i = 0; i < selector->range_count; i++)
         if (neighbour->distance >= selector->ranges[i].least &&
             neighbour->distance <= selector->ranges[i].most)
-            return site_has_type(lattice, neighbour->site.basis, selector->type);
+            return site_has_type(selector->list->lattice, neighbour->site.basis, selector->type);
     return false;
+}
+
+int64_t expansion_limit(const Expansion *expansion) {
+    return MAX_EXPANDED_SITES + (int64_t)MAX_EXPANDED_PER_SITE * expansion->lattice->site_count;
 }
 
 // Accounts for one more site of a placement or a count.
@@ -64,24 +59,31 @@ static bool admit_site(Expansion *expansion, SiteRef site) {
             return fail_at(expansion->error, &expansion->pattern->origin,
                            "reaches %d cells from its first site, and the limit is %d",
                            abs(site.cell[axis]), MAX_REACH);
-    return ++expansion->expander->expanded_sites <= MAX_EXPANDED_SITES ||
+    return ++expansion->expander->expanded_sites <= expansion_limit(expansion) ||
            fail_at(expansion->error, &expansion->pattern->origin,
-                   "the model's patterns expand to more than the limit of %d sites; use fewer or "
+                   "the model's patterns expand to more than the limit of %lld sites; use fewer or "
                    "smaller patterns, or a smaller cell",
-                   MAX_EXPANDED_SITES);
+                   (long long)expansion_limit(expansion));
 }
 
-static bool add_ordering(Expansion *expansion, const SiteRef *sites) {
+bool expansion_add_ordering(Expansion *expansion, const SiteRef *sites) {
     const Pattern *pattern = expansion->pattern;
-    Placement ordering = {.sites = arena_copy(expansion->arena, pattern->sites,
-                                              (size_t)pattern->site_count, sizeof(PatternSite)),
-                          .site_count = pattern->site_count,
-                          .leading = 1};
+    const Model *model = expansion->expander->model;
+    PatternSite laid[MAX_PATTERN_SITES];
     for (int i = 0; i < pattern->site_count; i++) {
-        ordering.sites[i].site = site_relative_to(sites[i], sites[0]);
-        if (!admit_site(expansion, ordering.sites[i].site))
-            return false;
+        laid[i] = pattern->sites[i];
+        laid[i].site = site_relative_to(sites[i], sites[0]);
     }
+    if (model->molecules && !pattern_resolve_molecules(model, pattern, laid))
+        return true;
+    for (int i = 0; i < pattern->site_count; i++)
+        if (!admit_site(expansion, laid[i].site))
+            return false;
+    Placement ordering = {
+        .sites = arena_copy(expansion->arena, laid, (size_t)pattern->site_count, sizeof *laid),
+        .site_count = pattern->site_count,
+        .leading = 1,
+        .identity = pattern->keeps_orderings ? expansion->orderings->count : 0};
     ARENA_APPEND(expansion->arena, expansion->orderings->items, expansion->orderings->count,
                  ordering);
     return true;
@@ -90,7 +92,7 @@ static bool add_ordering(Expansion *expansion, const SiteRef *sites) {
 static bool expand_single(Expansion *expansion) {
     for (int basis = 0; basis < expansion->lattice->site_count; basis++)
         if (site_has_type(expansion->lattice, basis, expansion->pattern->types[0]) &&
-            !add_ordering(expansion, (SiteRef[MAX_PATTERN_SITES]){{.basis = basis}}))
+            !expansion_add_ordering(expansion, (SiteRef[MAX_PATTERN_SITES]){{.basis = basis}}))
             return false;
     return true;
 }
@@ -103,7 +105,7 @@ static bool fail_for_distance(Expansion *expansion, TypePair types, const Separa
     error_set(expansion->error, ERROR_INPUT, origin,
               "matches nowhere: no two such sites are between %g and %g apart",
               separation->distance.least, separation->distance.most);
-    for (int i = 0; shells && i < SHOWN; i++)
+    for (int i = 0; shells && i < SHOWN && isfinite(shells[i].least); i++)
         error_append(expansion->error, "%s%.5g", i ? ", " : "; the first distances are ",
                      shells[i].least);
     return false;
@@ -113,22 +115,22 @@ static bool expand_pair(Expansion *expansion) {
     const Pattern *pattern = expansion->pattern;
     TypePair types = {pattern->types[0], pattern->types[1]};
     Selector selector;
-    if (!prepare_selector(expansion, &pattern->separation, types, &pattern->origin, &selector))
+    if (!selector_prepare(expansion, &pattern->separation, types, &pattern->origin, &selector))
         return false;
     SiteRef sites[MAX_PATTERN_SITES] = {0};
     for (int basis = 0; basis < expansion->lattice->site_count; basis++) {
         if (!site_has_type(expansion->lattice, basis, types.from))
             continue;
-        const NeighbourRow *row = &expansion->expander->neighbours.rows[basis];
+        const NeighbourRow *row = &selector.list->rows[basis];
         sites[0].basis = basis;
         for (int i = 0; i < row->count; i++) {
             sites[1] = row->items[i].site;
-            if (selects(&selector, expansion->lattice, &row->items[i]) &&
-                !add_ordering(expansion, sites))
+            if (selector_takes(&selector, &row->items[i]) &&
+                !expansion_add_ordering(expansion, sites))
                 return false;
         }
     }
-    return expansion->orderings->count > 0 ||
+    return expansion->orderings->count > 0 || pattern->separation.shell_count > 0 ||
            fail_for_distance(expansion, types, &pattern->separation, &pattern->origin);
 }
 
@@ -136,21 +138,21 @@ static bool expand_explicit(Expansion *expansion) {
     SiteRef sites[MAX_PATTERN_SITES] = {0};
     for (int i = 0; i < expansion->pattern->site_count; i++)
         sites[i] = expansion->pattern->sites[i].site;
-    return add_ordering(expansion, sites);
+    return expansion_add_ordering(expansion, sites);
 }
 
 static bool expand_symmetric(Expansion *expansion) {
     Symmetry *symmetry = &expansion->expander->symmetry;
+    Error cause;
     if (!symmetry->operation_count &&
-        !lattice_symmetry(expansion->lattice, &expansion->expander->arena, symmetry,
-                          expansion->error))
-        return false;
+        !lattice_symmetry(expansion->lattice, &expansion->expander->arena, symmetry, &cause))
+        return fail_at(expansion->error, &expansion->pattern->origin,
+                       "%s; or write the pattern with `bonds` in place of `at`", cause.message);
     SiteRef sites[MAX_PATTERN_SITES] = {0};
     for (int operation = 0; operation < symmetry->operation_count; operation++) {
         for (int i = 0; i < expansion->pattern->site_count; i++)
-            sites[i] = symmetry_image(expansion->lattice, &symmetry->operations[operation],
-                                      expansion->pattern->sites[i].site);
-        if (!add_ordering(expansion, sites))
+            sites[i] = symmetry_image(symmetry, operation, expansion->pattern->sites[i].site);
+        if (!expansion_add_ordering(expansion, sites))
             return false;
     }
     return true;
@@ -174,15 +176,12 @@ static bool count_around(Expansion *expansion, Placement *ordering, int index, S
     TypePair types = {expansion->lattice->sites[centre.basis].type, rule->type};
     Selector *selector = &selectors[types.from];
     if (!selector->ranges &&
-        !prepare_selector(expansion, &rule->separation, types, &rule->origin, selector))
+        !selector_prepare(expansion, &rule->separation, types, &rule->origin, selector))
         return false;
-    const NeighbourRow *row = &expansion->expander->neighbours.rows[centre.basis];
+    const NeighbourRow *row = &selector->list->rows[centre.basis];
     for (int i = 0; i < row->count; i++) {
-        SiteRef site = row->items[i].site;
-        for (int axis = 0; axis < 3; axis++)
-            site.cell[axis] += centre.cell[axis];
-        if (!selects(selector, expansion->lattice, &row->items[i]) ||
-            is_taken(ordering, count, site))
+        SiteRef site = site_shifted_by(row->items[i].site, centre);
+        if (!selector_takes(selector, &row->items[i]) || is_taken(ordering, count, site))
             continue;
         if (count->site_count == MAX_COUNTED_SITES)
             return fail_at(expansion->error, &rule->origin,
@@ -251,16 +250,21 @@ static bool add_count(Expansion *expansion, int index) {
 bool pattern_orderings(Expander *expander, const Pattern *pattern, Arena *arena,
                        PlacementList *orderings, Error *error) {
     static bool (*const expand[])(Expansion *) = {
-        [PATTERN_SINGLE] = expand_single,
-        [PATTERN_PAIR] = expand_pair,
-        [PATTERN_EXPLICIT] = expand_explicit,
-        [PATTERN_SYMMETRIC] = expand_symmetric,
+        [PATTERN_SINGLE] = expand_single,     [PATTERN_PAIR] = expand_pair,
+        [PATTERN_EXPLICIT] = expand_explicit, [PATTERN_SYMMETRIC] = expand_symmetric,
+        [PATTERN_GRAPH] = expand_graph,
     };
     *orderings = (PlacementList){0};
     Expansion expansion = {expander, expander->neighbours.lattice, pattern, arena, orderings,
                            error};
     if (!expand[pattern->form](&expansion))
         return false;
+    if (!orderings->count)
+        return fail_at(
+            error, &pattern->origin,
+            "matches nowhere: no sites of the lattice have these types, bonds and angles%s; "
+            "`kmc check` lists the lattice's sites and shells",
+            expander->model->molecules ? ", and the shapes of these species" : "");
     for (int index = 0; index < pattern->count_count; index++)
         if (!add_count(&expansion, index))
             return false;

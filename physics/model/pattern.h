@@ -37,7 +37,39 @@ typedef enum {
     PATTERN_PAIR,      // two sites at `separation`
     PATTERN_EXPLICIT,  // the sites as given
     PATTERN_SYMMETRIC, // the sites as given, and their images
+    PATTERN_GRAPH,     // sites that are joined by bonds at `separation`, or by molecules
 } PatternForm;
+
+// Positions count from 0.
+typedef struct {
+    int ends[2];
+} GraphBond;
+
+enum { X_AXIS = -1 };
+
+typedef struct {
+    int from, corner, to; // positions; `from` may be X_AXIS
+    double degrees;
+    bool is_signed; // and then positive anticlockwise, as seen from +z
+} GraphAngle;
+
+// Sites that it does not join may be neighbours all the same.
+typedef struct {
+    GraphBond *bonds;
+    int bond_count;
+    GraphAngle *angles;
+    int angle_count;
+    double angle_tolerance; // degrees
+    bool with_mirror_image;
+} Graph;
+
+// A whole molecule. Until the pattern is expanded, its sites hold just its first code.
+typedef struct {
+    int species;
+    bool is_after;                        // the event, or else before it
+    uint8_t positions[MAX_PATTERN_SITES]; // the pattern's, for each of the molecule's own
+    uint64_t covered;                     // the same, a bit for each
+} PatternMolecule;
 
 typedef struct {
     Origin origin;
@@ -47,6 +79,10 @@ typedef struct {
     int types[MAX_PATTERN_SITES]; // or ANY_TYPE
     int site_count;
     Separation separation;
+    Graph graph;
+    PatternMolecule *molecules;
+    int molecule_count;
+    bool keeps_orderings; // as events or clusters of their own
     CountRule counts[MAX_NEIGHBOUR_COUNTS];
     int count_count;
     Comparison *comparisons;
@@ -62,13 +98,15 @@ typedef struct {
 // What the patterns of one lattice share.
 typedef struct {
     Arena arena;
+    const Model *model;
     NeighbourList neighbours;
-    Symmetry symmetry; // found on first use
+    NeighbourList bonded; // gives the shells, if the lattice has bonds
+    Symmetry symmetry;    // found on first use
     int64_t expanded_sites;
 } Expander;
 
-// The lattice is borrowed. The caller frees the expander, also after a failure.
-bool expander_init(Expander *expander, const Lattice *lattice, const Origin *origin, Error *error);
+// The model is borrowed, and has its sites. The caller frees the expander, also after a failure.
+bool expander_init(Expander *expander, const Model *model, const Origin *origin, Error *error);
 void expander_free(Expander *expander);
 
 // Every assignment of lattice sites to the pattern's positions, with the first in cell 0. Some may
@@ -76,5 +114,10 @@ void expander_free(Expander *expander);
 // none.
 bool pattern_orderings(Expander *expander, const Pattern *pattern, Arena *arena,
                        PlacementList *orderings, Error *error);
+
+// A position of a graph that nothing joins to the first, or -1.
+int pattern_loose_position(const Pattern *pattern);
+// The first position and those that share a molecule with it, a bit for each.
+uint64_t pattern_head(const Pattern *pattern);
 
 #endif

@@ -4,6 +4,22 @@
 
 #include "physics/model/model.h"
 
+static inline SpeciesSet species_set_of(int species) {
+    SpeciesSet set = {0};
+    species_set_add(&set, species);
+    return set;
+}
+
+static inline void species_set_remove(SpeciesSet *set, int species) {
+    set->bits[species / 64] &= ~((uint64_t)1 << species % 64);
+}
+
+static inline SpeciesSet species_set_joined(SpeciesSet a, SpeciesSet b) {
+    for (int word = 0; word < 4; word++)
+        a.bits[word] |= b.bits[word];
+    return a;
+}
+
 static inline SpeciesSet species_set_common(SpeciesSet a, SpeciesSet b) {
     for (int word = 0; word < 4; word++)
         a.bits[word] &= b.bits[word];

@@ -92,9 +92,8 @@ static void test_symmetry_keeps_distances(void **state) {
         SiteRef b = {{2, lattice->dimensions > 1, -(lattice->dimensions > 2)},
                      lattice->site_count - 1};
         for (int j = 0; j < symmetry.operation_count; j++) {
-            const SymmetryOperation *operation = &symmetry.operations[j];
-            double moved = distance(lattice, symmetry_image(lattice, operation, a),
-                                    symmetry_image(lattice, operation, b));
+            double moved =
+                distance(lattice, symmetry_image(&symmetry, j, a), symmetry_image(&symmetry, j, b));
             assert_in_range(1e4 * moved / distance(lattice, a, b), 9998, 10001);
         }
         model_free(&model);

@@ -155,7 +155,7 @@ static void test_overlapping_alternatives_count_once(void **state) {
         int species[SITES];
         for (int i = 0; i < SITES; i++)
             species[i] = (int)draw(KINDS);
-        assert_true(expander_init(&expander, &model.lattice, NULL, &error));
+        assert_true(expander_init(&expander, &model, NULL, &error));
         assert_true(pattern_orderings(&expander, &pattern, &model.arena, &list, &error));
         int count = find_events(list, species, true, expected);
         MergeRules rules = {.needs_leading = trial % 4 < 2};
