@@ -2,21 +2,45 @@
 #include <string.h>
 
 #include "app/describe.h"
+#include "physics/model/timeline.h"
 
 typedef struct {
-    double least, most;
+    double least, most; // of the rates that are plain numbers
+    bool uses_time, uses_position;
 } Range;
 
-// Over sweep points and neighbour counts. Zeros are left out: there the event does not occur.
+// Over sweep points, stages and neighbour counts. Zeros are left out: there the event does not
+// occur.
 static Range rate_range(const Model *model, const Process *process) {
-    Range range = {INFINITY, 0};
-    for (int point = 0; point < model->point_count; point++) {
-        const double *rates = model->points[point].values + process->rate.first;
-        for (int i = 0; i < process->rate.length; i++)
-            if (rates[i] > 0)
-                range = (Range){fmin(range.least, rates[i]), fmax(range.most, rates[i])};
-    }
+    Range range = {.least = INFINITY};
+    ValueTable table = process->rate;
+    for (int stage = 0; stage < model->stage_count; stage++)
+        for (int index = table.first; index < table.first + table.length; index++) {
+            const Instruction *step = value_formula(model, stage, index);
+            for (int point = 0; !step && point < model->point_count; point++) {
+                double rate = model->points[point].values[stage * model->value_count + index];
+                range.least = rate > 0 ? fmin(range.least, rate) : range.least;
+                range.most = fmax(range.most, rate);
+            }
+            for (; step && step->operation != OP_END; step++) {
+                range.uses_time |= step->operation == OP_TIME;
+                range.uses_position |= step->operation == OP_POSITION;
+            }
+        }
     return range;
+}
+
+static void print_range(FILE *stream, Range rate) {
+    if (rate.uses_time || rate.uses_position) {
+        fprintf(stream, "depends on %s",
+                !rate.uses_position ? "time"
+                : rate.uses_time    ? "time and position"
+                                    : "position");
+        return;
+    }
+    if (rate.least < rate.most)
+        fprintf(stream, "%.6g to ", rate.least);
+    fprintf(stream, "%.6g", rate.most);
 }
 
 void describe_processes(FILE *stream, const Model *model) {
@@ -26,11 +50,8 @@ void describe_processes(FILE *stream, const Model *model) {
         width = (int)fmax(width, (double)strlen(process->name));
     fprintf(stream, "%-*s  events per cell  rate\n", width, "process");
     for (const Process *process = model->processes; process < end; process++) {
-        Range rate = rate_range(model, process);
         fprintf(stream, "%-*s  %15d  ", width, process->name, process->placement_count);
-        if (rate.least < rate.most)
-            fprintf(stream, "%.6g to ", rate.least);
-        fprintf(stream, "%.6g", rate.most);
+        print_range(stream, rate_range(model, process));
         if (process->law != LAW_CONSTANT)
             fprintf(stream, ", scaled by the %s law", process->law_name);
         fputc('\n', stream);

@@ -91,6 +91,12 @@ void set_changing_value(Reader *reader, int index, int stage, ChangingValue valu
     *changing_entry(column, index, stage) = value;
 }
 
+void bound_changing_value(Reader *reader, int index, Bounds bounds) {
+    for (int stage = 0; stage < reader->model->stage_count; stage++)
+        if (changing_value(reader, index, stage))
+            changing_entry(column_holding(reader, index), index, stage)->bounds = bounds;
+}
+
 void clear_values(Reader *reader, ValueTable table, int stage) {
     const Model *model = reader->model;
     for (int index = table.first; index < table.first + table.length; index++) {

@@ -60,11 +60,13 @@ static bool choose_reverse_law(Reader *reader, const Step *step, Process *revers
         return true;
     reverse->law = step->law->reverse_law;
     reverse->law_name = "detailed balance";
-    return read_temperature(reader, reaction, "the reverse step") &&
-           (always(reader, VALUE_KT, is_positive) ||
-            refuse(reader, reaction,
-                   "the reverse of a constant rate is infinite at T = 0; raise T, or choose "
-                   "another `law`"));
+    if (!read_temperature(reader, reaction, "the reverse step"))
+        return false;
+    bound_changing_value(reader, VALUE_KT, POSITIVE);
+    return always(reader, VALUE_KT, is_positive) ||
+           refuse(reader, reaction,
+                  "the reverse of a constant rate is infinite at T = 0; raise T, or choose "
+                  "another `law`");
 }
 
 bool add_reverse(Reader *reader, const Step *step) {

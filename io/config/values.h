@@ -39,6 +39,8 @@ double *reserve_values(Reader *reader, const Setting *setting, int length, unsig
 // NULL if the value is a plain number in this stage.
 const ChangingValue *changing_value(const Reader *reader, int index, int stage);
 void set_changing_value(Reader *reader, int index, int stage, ChangingValue value);
+// Holds it to other bounds, in the stages in which it depends on time or position.
+void bound_changing_value(Reader *reader, int index, Bounds bounds);
 // Makes them 0 in one stage. Only after gather_values.
 void clear_values(Reader *reader, ValueTable table, int stage);
 

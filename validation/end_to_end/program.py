@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import os
+import re
 import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -96,6 +97,11 @@ class Kmc:
         path = self.fresh_path("model", ".cfg")
         path.write_text(model, encoding="utf-8")
         return path
+
+    def refuses(self, model: str | Path, pattern: str) -> None:
+        """Checks that the model is refused, with a message that matches the pattern."""
+        message = self("check", self.model_path(model), status=2).stderr
+        assert re.search(pattern, message), message
 
     def run(
         self,

@@ -5,6 +5,7 @@
 
 #include "io/config/config.h"
 #include "physics/random/random.h"
+#include "validation/unit/random_time.h"
 #include "validation/unit/support.h"
 
 typedef struct {
@@ -152,8 +153,11 @@ void random_model(uint64_t seed, Model *model) {
         assert_non_null(writer.text);
         put_model(&writer);
         assert_int_equal(fclose(writer.text), 0);
-        bool is_valid =
-            config_load(&(ModelSource){.path = "random.cfg", .text = text}, model, &error);
+        Arena arena = {0};
+        ModelSource source = {.path = "random.cfg", .text = text};
+        random_time_overrides(seed, &source, &arena);
+        bool is_valid = config_load(&source, model, &error);
+        arena_free(&arena);
         if (is_valid && getenv("KMC_SHOW_RANDOM_MODELS"))
             print_message("# seed %llu\n%s\n", (unsigned long long)seed, text);
         free(text);
