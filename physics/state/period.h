@@ -36,9 +36,13 @@ PORTABLE int64_t period_rejection_limit(int64_t sites) {
     return sites / 2 + 32;
 }
 
-// After the limit of rejections.
+// After the limit of rejections. A failed try at the whole rest of the stage says nothing about the
+// usual length; if it did, the periods before a sudden pulse would shrink and never reach it.
 PORTABLE void period_shorten(const Ledger *ledger, const Schedule *schedule, Replica *state) {
-    state->period_length = fmin(state->period_length, state->period_end - state->period_start) / 4;
+    double next_time = double_of_bits(bits_of_double(state->period_start) + 1);
+    if (state->period_end <= fmax(state->period_start + state->period_length, next_time))
+        state->period_length =
+            fmin(state->period_length, state->period_end - state->period_start) / 4;
     period_open(ledger, schedule, state, state->period_length);
 }
 

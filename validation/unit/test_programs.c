@@ -1,6 +1,8 @@
 // The engine's programs against muparser, on random expressions of time and position.
 #include "validation/unit/support.h"
 
+#include <fenv.h>
+
 #include "io/config/config.h"
 #include "physics/base/names.h"
 #include "physics/model/expression.h"
@@ -48,11 +50,14 @@ static double reference_value(Expression *expression, double time, double x, dou
     return expression_evaluate(expression, (double[]){time, x, 1.3, b, 1.3 * time - 1});
 }
 
-// Rounding can put the two on different sides of a jump, or differ much beside a pole.
+// Rounding can put the two on different sides of a jump, or differ much beside a pole. They
+// need not agree either on what follows from a part that has no value.
 static bool is_smooth(Expression *expression, double time, double x, double b) {
+    feclearexcept(FE_ALL_EXCEPT);
     double value = reference_value(expression, time, x, b);
     double near = reference_value(expression, time + 1e-9, x + 1e-9, b);
-    return fabs(value) < 1e6 && fabs(near - value) < 1e-6;
+    return !fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW) && fabs(value) < 1e6 &&
+           fabs(near - value) < 1e-6;
 }
 
 typedef struct {
