@@ -8,8 +8,8 @@
 typedef struct {
     Arena *arena;
     Error *error;
-    Origin origin;     // of the line at hand
-    char separator[2]; // empty until the header is read
+    Origin origin; // of the line at hand
+    char separator;
     char decimal_mark; // that the numbers so far have used, or 0
     char **cells;      // of the line at hand, without the empty ones at its end
     int cell_count;
@@ -31,7 +31,7 @@ static void split_line(Sheet *sheet, char *line) {
     sheet->cell_count = 0;
     for (bool is_last = false; !is_last;) {
         char *end = line;
-        for (bool is_quoted = false; *end && (is_quoted || *end != *sheet->separator); end++)
+        for (bool is_quoted = false; *end && (is_quoted || *end != sheet->separator); end++)
             is_quoted ^= *end == '"';
         is_last = !*end;
         *end = '\0';
@@ -49,9 +49,7 @@ static bool is_name(const char *text) {
 }
 
 static bool read_header(Sheet *sheet, char *line, Setting *columns) {
-    const char *separator = strchr(line, ';') ? ";" : strchr(line, ',') ? "," : "\t";
-    // With one column, a comma can only be a decimal mark.
-    sheet->separator[0] = *(strstr(line, separator) ? separator : ";");
+    sheet->separator = *(strchr(line, ';') ? ";" : strchr(line, ',') ? "," : "\t");
     split_line(sheet, line);
     while (sheet->skipped < sheet->cell_count && !*sheet->cells[sheet->skipped])
         sheet->skipped++;
@@ -69,22 +67,25 @@ static bool read_header(Sheet *sheet, char *line, Setting *columns) {
            fail_at(sheet->error, &sheet->origin, "may have %d columns", MAX_GROUP_SETTINGS);
 }
 
-// Such as 1,200, which some write for 1200 and others for 1.2.
-static bool may_group_thousands(const char *text) {
+// Such as 1,200, which some write for 1200 and others for 1.2. Where semicolons separate the cells,
+// 1.200 is as doubtful.
+static bool may_group_thousands(const Sheet *sheet, const char *text) {
     static const char digits[] = "0123456789";
     text += *text == '-' || *text == '+';
     size_t leading = strspn(text, digits);
-    return *text != '0' && leading >= 1 && leading <= 3 && text[leading] == ',' &&
+    return *text != '0' && leading >= 1 && leading <= 3 &&
+           (text[leading] == ',' || (text[leading] == '.' && sheet->separator == ';')) &&
            strspn(text + leading + 1, digits) == 3 && !text[leading + 4];
 }
 
 static bool read_number(Sheet *sheet, const char *cell, Setting *column) {
     char *text = arena_format(sheet->arena, "%s", cell), *mark = strpbrk(text, ".,"), *end;
-    if (mark && !sheet->decimal_mark && !may_group_thousands(text))
+    if (mark && !sheet->decimal_mark && !may_group_thousands(sheet, text))
         sheet->decimal_mark = *mark;
     if (mark && *mark != sheet->decimal_mark)
         return fail_at(sheet->error, &sheet->origin,
-                       "\"%.100s\" under %s could be read in two ways; write every number with a "
+                       "\"%.100s\" under %s could be read in two ways; save the file with commas "
+                       "between cells, a "
                        "decimal point, and no mark between thousands",
                        cell, column->name);
     if (mark)
@@ -128,7 +129,8 @@ bool csv_parse(NamedFile file, Arena *arena, Setting *columns, Error *error) {
         at += length + (at[length] != '\0') + (at[length] == '\r' && at[length + 1] == '\n');
         sheet.origin.line++;
         char first = line[strspn(line, " \t\",;")];
-        if (!first || first == '#' || !strncmp(line, "sep=", 4))
+        // Below the header, # starts a spreadsheet's error, such as #DIV/0!.
+        if (!first || (!columns->count && (first == '#' || !strncmp(line, "sep=", 4))))
             continue;
         if (!(columns->count ? read_row : read_header)(&sheet, line, columns))
             return false;

@@ -123,7 +123,7 @@ static bool fill_column(Reader *reader, Filling *filling, const ValueColumn *col
             continue;
         if (points > 1)
             fail_at_point(reader, point);
-        return stages > 1 && fail_in_stage(reader, stage);
+        return column->dependence & ON_STAGE && fail_in_stage(reader, stage);
     }
     for (filling->stage = 0; filling->stage < model->stage_count; filling->stage++)
         if (stage_dependence(reader, filling) & ON_COORDINATES &&

@@ -40,6 +40,8 @@ RUO2_A = Workload("ruo2 A", "ruo2.cfg", ("parameters.p_CO=1",), kmcos_model="ruo
 RUO2_B = Workload("ruo2 B", "ruo2.cfg", ("parameters.p_CO=5",), kmcos_model="ruo2_B")
 ISING = Workload("ising", "ising.cfg", spparks_input="ising.in")
 GAS = Workload("gas", "lattice_gas.cfg", spparks_input="lattice_gas.in")
+TPD = Workload("tpd", "tpd.cfg", ("parameters.dose=2",))
+HEAT = Workload("heat source", "heat_source.cfg")
 
 # Oxygen covers a small co lattice for good in the end, so its times are short enough to be rarely
 # absorbed.
@@ -49,6 +51,8 @@ ROWS = (
     Row(RUO2_B, 20, 4096, 2e-4, "gpu", "2e9"),
     Row(ISING, 32, 4096, 2000, "gpu"),
     Row(GAS, 32, 4096, 1500, "gpu"),
+    Row(TPD, 32, 2048, 51, "gpu"),
+    Row(HEAT, 64, 2048, 64, "gpu"),
     Row(CO, 32, 64, 400, "cpu", "2x"),
     Row(CO, 128, 1, 1200, "cpu", "2x"),
     Row(CO, 1024, 1, 4, "cpu", "5x"),
@@ -56,5 +60,7 @@ ROWS = (
     Row(ISING, 128, 1, 1600, "cpu", "2x"),
     Row(ISING, 2048, 1, 10, "cpu", "10x"),
     Row(GAS, 1024, 1, 10, "cpu", "5x"),
+    Row(TPD, 32, 12, 51, "cpu"),
+    Row(HEAT, 64, 8, 64, "cpu"),
     Row(CO, 32, 64 * CORES, 400, "cpu", f"{0.9 * CORES:.1f}x", threads=CORES),
 )

@@ -52,6 +52,10 @@ JOBS = {
     "ising": example("ising.cfg", 2, 3),
     "lattice_gas": example("lattice_gas.cfg", 2, 3),
     "ruo2": example("ruo2.cfg", 3e-6, 37),
+    "tpd": example("tpd.cfg", 20, 3),
+    "heat_source": example("heat_source.cfg", 6, 3),
+    "event_limit": (CONFIGS / "tpd.cfg", {"run.events": 3000, "run.replicas": 5}),
+    "coverage_limit": (CONFIGS / "zgb.cfg", {"run.until": "coverage.O >= 0.3"}),
     "zgb": example("zgb.cfg", 20, 3),
     "open_and_prime": job(
         SMALL_MODELS["neighbour_counts"],

@@ -134,6 +134,8 @@ def test_the_rows_are_part_of_the_job(kmc):
         ("k,d\n1,2,5\n", r"rows.csv:2: has a cell with no name"),
         ('k,d\n"1,200",2\n', r"rows.csv:2: .*two ways"),
         ("k;d\n1.200;2,5\n", r"rows.csv:2: .*two ways"),
+        ("k;d\n1.200;2\n", r"rows.csv:2: .*two ways"),
+        ("k,d\n#DIV/0!,2\n3,4\n", r"rows.csv:2: .*not a number"),
         ("k (1/s),d\n1,2\n", r"rows.csv:1: .*not a parameter's name"),
         ("k,d,e\n1,2,3\n", r'rows.csv:1: .*nothing in the model uses the parameter "e"'),
         ("k,d,k\n1,2,3\n", r"swept twice"),

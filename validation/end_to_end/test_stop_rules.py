@@ -81,6 +81,13 @@ def test_steady_averages_over_each_replicas_own_window(kmc, replicas, output):
     assert_agreement([deviation(summary, "coverage.A", 0.75), deviation(summary, "rate.on", 0.75)])
 
 
+def test_every_site_of_a_molecule_counts_towards_the_threshold(kmc):
+    model = langmuir(sites=20, run={"until": "coverage.D >= 0.4", "seed": 1}, output={})
+    model["species"] = ["*", {"name": "D", "sites": 2}]
+    model["processes"] = [{"name": "on", "reaction": "* + * -> D", "rate": 1}]
+    assert list(kmc.run(model_text(model)).table["coverage.D"]) == [0, 0.4]
+
+
 def test_rows_on_a_log_scale(kmc):
     grid = {"from": 0.001, "per_decade": 2}
     times = kmc.run(filling(output={"times": grid}, time=2, replicas=1)).table["time"]

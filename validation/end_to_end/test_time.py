@@ -253,7 +253,7 @@ MISTAKES = [
     ({"parameters": {"k": "9 - t"}, "run": {"events": 5}, "output": {}}, r"with run.time"),
     (
         {"units": "reduced", "law": "glauber", "parameters": {"k": 1, "T": "1 - t"}},
-        r"parameters.T: .*not negative.* at t = 4",
+        r"parameters.T: .*not negative.* at t = 2",
     ),
     ({"parameters": {"k": "y"}}, r"uses y, but the lattice has no such axis"),
     ({"parameters": {"k": "atan(t)"}}, r"atan\(\) cannot take"),
