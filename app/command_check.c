@@ -2,6 +2,7 @@
 #include "app/describe.h"
 #include "app/job.h"
 #include "app/machine.h"
+#include "physics/base/names.h"
 
 static void print_plan(const Model *model, const Plan *plan) {
     printf("\nrun: %d sweep point%s, %d replica%s of each\n", model->point_count,
@@ -17,17 +18,53 @@ static void print_plan(const Model *model, const Plan *plan) {
     putchar('\n');
 }
 
+// `index` is -1 if there is no name.
+static bool find_process(Job *job, const char *name, int *index, Error *error) {
+    const Model *model = job->model;
+    const char **names = ARENA_NEW(&job->arena, const char *, model->process_count);
+    for (int i = 0; i < model->process_count; i++)
+        names[i] = model->processes[i].name;
+    *index = name ? names_find(names, model->process_count, name) : -1;
+    if (!name || *index >= 0)
+        return true;
+    error_set(error, ERROR_INPUT, &(Origin){.file = "--process"}, "unknown process \"%.200s\"",
+              name);
+    names_suggest(names, model->process_count, name, error);
+    return false;
+}
+
+// Fails only if a process was chosen and cannot be explained.
+static bool print_rates(const Job *job, int process, Error *error) {
+    const Model *model = job->model;
+    Probe probe;
+    Error cause = {0};
+    bool is_open = probe_open(&probe, model, model->has_seed ? model->seed : 0, &cause);
+    if (is_open && process >= 0)
+        describe_events(stdout, &probe, process);
+    if (is_open)
+        describe_balance(stdout, &probe);
+    else if (process < 0)
+        printf("\ndetailed balance: not checked: %s\n", cause.message);
+    probe_free(&probe);
+    return is_open || process < 0 ||
+           fail_at(error, &(Origin){.file = "--process"}, "%s", cause.message);
+}
+
 Outcome command_check(const Options *options, Error *error) {
     Job job = {0};
     bool ok = job_read_model(&job, options, error);
     Plan plan = {.method = job.method};
-    ok = ok && plan_make(&plan, job.model, options->device, options->threads, error);
+    int process = -1;
+    ok = ok && find_process(&job, options->process, &process, error) &&
+         plan_make(&plan, job.model, options->device, options->threads, error);
     if (ok) {
         describe_lattice(stdout, job.model);
         putchar('\n');
         describe_processes(stdout, job.model);
-        print_plan(job.model, &plan);
+        ok = print_rates(&job, process, error);
     }
+    if (ok)
+        print_plan(job.model, &plan);
     job_free(&job);
     return ok ? OUTCOME_FINISHED : OUTCOME_FAILED;
 }

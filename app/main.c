@@ -27,9 +27,10 @@ static const Command commands[] = {
     {"restart", "DIR|CHECKPOINT.h5", RUNNING, command_restart, "Go on from a checkpoint",
      "Needs no other file. --set run.time=... extends the run, and -o moves it on in\n"
      "another folder."},
-    {"check", "MODEL.cfg", OPTIONS_COMMON | OPTIONS_PLAN, command_check,
+    {"check", "MODEL.cfg", OPTIONS_COMMON | OPTIONS_PLAN | OPTIONS_CHECK, command_check,
      "Explain a model without running it",
-     "Prints sites, shells, symmetry, processes, memory, and the method and device."},
+     "Prints sites, shells, symmetry, processes, whether detailed balance holds, memory,\n"
+     "and the method and device."},
     {"table", "DIR", OPTIONS_COMMON, command_table, "Print the time series as CSV",
      "There is a row for each sweep point and time."},
     {"summary", "DIR", OPTIONS_COMMON, command_summary, "Print the time averages as CSV",

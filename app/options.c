@@ -66,6 +66,11 @@ static bool take_override(const Given *given) {
     return true;
 }
 
+static bool take_process(const Given *given) {
+    given->options->process = given->value;
+    return true;
+}
+
 static bool take_device(const Given *given) {
     return device_find(given->value, &given->origin, &given->options->device, given->error);
 }
@@ -132,6 +137,7 @@ static const OptionRule rules[] = {
     {"--output", 'o', "DIR", OPTIONS_RUN, take_folder, "the folder to write"},
     {"--set", 0, "PATH=VALUE", OPTIONS_PLAN, take_override,
      "replace a setting, as in --set run.time=50"},
+    {"--process", 0, "NAME", OPTIONS_CHECK, take_process, "show its energies, barrier and rate"},
     {"--device", 0, "NAME", OPTIONS_PLAN, take_device, "auto (default), cpu or gpu"},
     {"--method", 0, "NAME", OPTIONS_PLAN, take_method, "auto (default) or direct"},
     {"--threads", 0, "N", OPTIONS_PLAN, take_threads, "CPU threads (default: all that it may use)"},

@@ -7,12 +7,18 @@
 #include "app/plan.h"
 
 // Each command takes the options of some of these groups.
-typedef enum { OPTIONS_COMMON = 1, OPTIONS_PLAN = 2, OPTIONS_RUN = 4 } OptionGroup;
+typedef enum {
+    OPTIONS_COMMON = 1,
+    OPTIONS_PLAN = 2,
+    OPTIONS_RUN = 4,
+    OPTIONS_CHECK = 8
+} OptionGroup;
 
 typedef struct {
     Arena arena;         // owns `overrides`; the strings belong to argv
     const char *operand; // the model, folder or checkpoint; NULL if none was given
     const char *folder;  // NULL if none was given
+    const char *process; // to explain; NULL if none was given
     const char **overrides;
     int override_count;
     const Method *method; // NULL if none was given

@@ -82,7 +82,8 @@ static void add_species(const Reader *reader, const Step *step, int code, double
     int species = species_of_code(reader->model, code);
     add_atoms(balance, &step->mechanism->atoms.species[species],
               amount / species_site_count(reader->model, code),
-              species == step->mechanism->empty ? NULL : reader->model->species_names[species]);
+              species == reader->model->empty_species ? NULL
+                                                      : reader->model->species_names[species]);
 }
 
 bool check_atoms(Reader *reader, const Step *step) {

@@ -24,13 +24,15 @@ static bool read_law_name(Reader *reader, const Setting *setting, const LawForm 
     return true;
 }
 
-bool read_law_defaults(Reader *reader, Mechanism *mechanism) {
+bool read_law_defaults(Reader *reader) {
     const LawForm *law; // checked here even if every process has its own
     Choices species = species_choices(reader);
-    mechanism->empty = names_find(species.names, species.count, "*");
+    reader->model->empty_species = names_find(species.names, species.count, "*");
     return read_law_name(reader, setting_member(reader->root, "law"), &law) &&
-           read_choice(reader, setting_member(reader->root, "empty"), species, &mechanism->empty) &&
-           check_one_site(reader, setting_member(reader->root, "empty"), mechanism->empty);
+           read_choice(reader, setting_member(reader->root, "empty"), species,
+                       &reader->model->empty_species) &&
+           check_one_site(reader, setting_member(reader->root, "empty"),
+                          reader->model->empty_species);
 }
 
 bool read_temperature(Reader *reader, const Setting *user, const char *who) {
@@ -74,7 +76,7 @@ static bool read_proximity(Reader *reader, const Step *step) {
 
 // The barrier is measured from a lattice with empty sites.
 static bool check_emptying(Reader *reader, const Step *step) {
-    if (step->mechanism->empty < 0)
+    if (reader->model->empty_species < 0)
         return refuse(reader, step->entry,
                       "the %s law must know which species is an empty site; call it \"*\", or "
                       "name it at the top level, as in empty = \"%s\";",
@@ -95,7 +97,7 @@ static void set_reference_energies(Reader *reader, const Step *step) {
     const Process *process = step->process;
     for (int i = 0; i < process->placement_count; i++) {
         Placement *placement = &process->placements[i];
-        BarePattern bare = bare_pattern(&step->pattern, placement, mechanism->empty);
+        BarePattern bare = bare_pattern(&step->pattern, placement, reader->model->empty_species);
         placement->reference_energy =
             bare_energy_change(&mechanism->clusters, &bare, &model->arena);
         value_sum_add_all(&placement->reference_energy, process->gas_energy, 1, &model->arena);
@@ -113,7 +115,7 @@ static bool read_barrier(Reader *reader, const Step *step) {
     if (!law->lifts)
         return true;
     process->barrier.lifts = true;
-    process->barrier.lifted_to = step->mechanism->empty;
+    process->barrier.lifted_to = reader->model->empty_species;
     for (int i = 0; i < process->placement_count; i++) // the saddle is half way along the field
         value_sum_add_all(&process->placements[i].barrier_shift,
                           process->placements[i].energy_shift, 0.5, &reader->model->arena);

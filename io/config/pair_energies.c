@@ -5,6 +5,7 @@
 #include "io/config/interactions.h"
 #include "physics/lattice/geometry.h"
 #include "physics/model/merge.h"
+#include "physics/model/molecule.h"
 #include "physics/model/named_formulas.h"
 
 static bool place_pairs(Reader *reader, const Pattern *pattern, PlacementList *placements) {
@@ -162,6 +163,13 @@ bool read_coulomb(Reader *reader) {
         return false;
     if (names_find(model->parameter_names, model->parameter_count, "r") >= 0)
         return refuse(reader, group, "needs the name r for the distance; rename the parameter r");
+    for (int species = 0; species < named_species_count(model); species++)
+        if (model->charges[species] != 0 && species_site_count(model, species) > 1)
+            return refuse(
+                reader, group,
+                "is for point charges, but \"%s\" covers several sites; give its pairs in "
+                "`interactions`, with an energy that depends on r",
+                model->species_names[species]);
     const char *decay =
         screening ? arena_format(&reader->scratch, "exp(-r / (%s))", screening) : "1";
     Setting energy = {SETTING_STRING, .origin = group->origin};

@@ -67,7 +67,7 @@ bool read_processes(Reader *reader) {
     Model *model = reader->model;
     const Setting *list = setting_member(reader->root, "processes");
     Mechanism mechanism = {.roles = cluster_roles(model, &reader->scratch)};
-    if (!read_list(reader, list, 0, MAX_PROCESSES) || !read_law_defaults(reader, &mechanism) ||
+    if (!read_list(reader, list, 0, MAX_PROCESSES) || !read_law_defaults(reader) ||
         !read_atoms(reader, &mechanism.atoms) || !read_field(reader, &mechanism.field))
         return false;
     size_t room = 2 * (size_t)list->count; // each step may have a reverse

@@ -30,7 +30,6 @@ typedef struct {
     ClusterIndex clusters; // built on first use
     Atoms atoms;
     ValueTable field; // a value for each Cartesian axis; of length 0 if there is no field
-    int empty;        // the species of an empty site, or -1 if that is not known
 } Mechanism;
 
 typedef struct {
@@ -47,8 +46,9 @@ typedef struct {
 // These fill the mechanism.
 bool read_atoms(Reader *reader, Atoms *atoms);
 bool read_field(Reader *reader, ValueTable *field);
+
 // The top-level `law` and `empty`.
-bool read_law_defaults(Reader *reader, Mechanism *mechanism);
+bool read_law_defaults(Reader *reader);
 
 // These come in order, once the pattern is read.
 // Sets the process's placements, and its tables of values.

@@ -216,7 +216,8 @@ typedef struct {
     Molecule *molecules; // for each species that the user named; NULL if all cover one site
     uint8_t *owners_of_added_codes;
     int added_code_count;
-    double *charges; // [species_count] in elementary charges
+    double *charges;   // [species_count] in elementary charges
+    int empty_species; // of an empty site, or -1 if the model does not say
     const char **gas_names;
     int gas_count;
     Process *processes;
