@@ -31,7 +31,7 @@ def command_line(program: Path, row: Row, seed: int) -> list[str | Path]:
     if row.device == "cpu":
         command += ["--threads", str(row.threads)]
     for override in (
-        f"lattice.size=[{row.edge},{row.edge}]",
+        f"lattice.size={[row.edge] * row.workload.dimensions}",
         f"run.replicas={row.replicas}",
         f"run.time={row.time}",
         f"run.seed={seed}",

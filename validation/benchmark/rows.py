@@ -16,12 +16,13 @@ class Workload:
     overrides: tuple[str, ...] = ()  # for --set
     kmcos_model: str | None = None  # in the folder given by --kmcos-models
     spparks_input: str | None = None  # in spparks/
+    dimensions: int = 2  # axes that a row's edge applies to
 
 
 @dataclass(frozen=True)
 class Row:
     workload: Workload
-    edge: int  # cells along each side of the square
+    edge: int  # cells along each side of the box
     replicas: int
     time: float  # simulated, in the model's unit
     device: Literal["cpu", "gpu"]
@@ -32,12 +33,15 @@ class Row:
     def name(self) -> str:
         replicas = f" x {self.replicas}" if self.replicas > 1 else ""
         threads = f", {self.threads} threads" if self.threads > 1 else ""
-        return f"{self.workload.name} {self.edge}^2{replicas}{threads}"
+        return f"{self.workload.name} {self.edge}^{self.workload.dimensions}{replicas}{threads}"
 
 
 CO = Workload("co", "co.cfg", kmcos_model="co")
 RUO2_A = Workload("ruo2 A", "ruo2.cfg", ("parameters.p_CO=1",), kmcos_model="ruo2_A")
 RUO2_B = Workload("ruo2 B", "ruo2.cfg", ("parameters.p_CO=5",), kmcos_model="ruo2_B")
+EXPANSION = Workload("cluster expansion", "co_cluster_expansion.cfg", ("p_CO=3",))
+ALLOY = Workload("alloy ageing", "alloy_ageing.cfg", dimensions=3)
+IONS = Workload("ion conductor", "ion_conductor.cfg", ("E=0.01",), dimensions=3)
 ISING = Workload("ising", "ising.cfg", spparks_input="ising.in")
 GAS = Workload("gas", "lattice_gas.cfg", spparks_input="lattice_gas.in")
 TPD = Workload("tpd", "tpd.cfg", ("parameters.dose=2",))
@@ -49,6 +53,9 @@ ROWS = (
     Row(CO, 32, 32768, 400, "gpu", "5e9"),
     Row(CO, 32, 1024, 1000, "gpu", "1.5e9"),
     Row(RUO2_B, 20, 4096, 2e-4, "gpu", "2e9"),
+    Row(EXPANSION, 18, 2048, 2e-6, "gpu"),
+    Row(ALLOY, 16, 2048, 1e-4, "gpu"),
+    Row(IONS, 8, 2048, 2e-9, "gpu"),
     Row(ISING, 32, 4096, 2000, "gpu"),
     Row(GAS, 32, 4096, 1500, "gpu"),
     Row(TPD, 32, 2048, 51, "gpu"),
@@ -57,6 +64,9 @@ ROWS = (
     Row(CO, 128, 1, 1200, "cpu", "2x"),
     Row(CO, 1024, 1, 4, "cpu", "5x"),
     Row(RUO2_A, 20, 1, 0.6, "cpu", "2x"),
+    Row(EXPANSION, 18, 4, 3e-6, "cpu"),
+    Row(ALLOY, 16, 1, 1e-3, "cpu"),
+    Row(IONS, 8, 4, 3e-9, "cpu"),
     Row(ISING, 128, 1, 1600, "cpu", "2x"),
     Row(ISING, 2048, 1, 10, "cpu", "10x"),
     Row(GAS, 1024, 1, 10, "cpu", "5x"),

@@ -5,12 +5,18 @@ import pytest
 from program import CONFIGS
 
 EXAMPLES = sorted(path.name for path in CONFIGS.glob("*.cfg"))
+SHORT_TIMES = {
+    "ruo2.cfg": 2e-5,
+    "co_cluster_expansion.cfg": 2e-8,
+    "alloy_ageing.cfg": 1e-6,
+    "ion_conductor.cfg": 2e-11,
+}
 
 
 @pytest.mark.quick
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_example_runs(kmc, name):
-    end = 2e-5 if name == "ruo2.cfg" else 1.0
+    end = SHORT_TIMES.get(name, 1.0)
     kmc("check", CONFIGS / name)
     table = kmc.run(CONFIGS / name, settings={"run.time": end, "run.replicas": 2}).table
     assert table["time"][-1] == end

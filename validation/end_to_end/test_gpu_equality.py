@@ -49,6 +49,9 @@ def oxidation(*size, **edges):
 JOBS = {
     "lattice": example("lattice.cfg", 5, 4),
     "co": example("co.cfg", 3, 1),
+    "co_cluster_expansion": example("co_cluster_expansion.cfg", 1e-7, 3),
+    "alloy_ageing": example("alloy_ageing.cfg", 5e-6, 5),
+    "ion_conductor": example("ion_conductor.cfg", 1e-10, 3),
     "ising": example("ising.cfg", 2, 3),
     "lattice_gas": example("lattice_gas.cfg", 2, 3),
     "ruo2": example("ruo2.cfg", 3e-6, 37),
