@@ -168,8 +168,9 @@ DIMER = {"name": "D", "sites": 2, "atoms": "X2"}
 def test_molecules_keep_detailed_balance(kmc, law):
     barrier = {"barrier": 0.4} if law in LAWS[3:] else {}
     model = surface(
-        process("land", "* + * <-> D + D", 1.0, gas={"X2": -1}, **barrier),
-        process("split", "D + D <-> A + A", 2.0, **barrier),
+        process("land", "* + * <-> D", 1.0, gas={"X2": -1}, **barrier),
+        process("split", "D <-> A + A", 2.0, **barrier),
+        process("crawl", "D + * <-> * + D", 1.0, law="bep", barrier=0.5),
         process("leave", "A <-> *", 1.0, gas={"X2": 0.5}, **barrier),
         species=["*", {"name": "A", "atoms": "X"}, DIMER],
         gases=[{"name": "X2", "atoms": "X2", "energy": -0.3}],
@@ -177,6 +178,23 @@ def test_molecules_keep_detailed_balance(kmc, law):
         **thermal(1.0, law),
     )
     assert balance(kmc, model).startswith("kept")
+    assert "crawl_reverse" not in check(kmc, model)
+    if law == "bep":
+        assert [event.barrier for event in explain(kmc, model, "split").bare] == [0.4]
+
+
+def test_a_tracer_keeps_its_identity_through_a_reverse_step(kmc):
+    """Each of four directions, forwards or in reverse, adds 1 to the square in a unit of time."""
+    right = {"at": ["(0,0)", "(1,0)"], "symmetry": False}
+    model = surface(
+        process("sideways", "A + * <-> * + A", 1.0, **right),
+        process("upwards", "A + * <-> * + A", 1.0, **right | {"at": ["(0,0)", "(0,1)"]}),
+        species=["*", {"name": "A", "tracer": True}],
+        initial=[{"species": "A", "count": 1}],
+        run={"time": 10, "replicas": 1000, "seed": 1},
+    )
+    table = kmc.run(model_text(model)).table
+    assert_agreement([deviation(table, "msd.A", 4 * table["time"])])
 
 
 def test_reverse_of_a_height_step_sees_the_same_neighbours(kmc):
