@@ -5,6 +5,7 @@
 
 #include "app/host_loop.h"
 #include "app/job_difference.h"
+#include "io/start/start.h"
 #include "physics/state/start.h"
 
 ModelSource source_with_overrides(const ModelSource *source, const char *const *overrides,
@@ -44,7 +45,7 @@ bool job_read_model(Job *job, const Options *options, Error *error) {
     provenance->source.path = options->operand;
     provenance->source.overrides = options->overrides;
     provenance->source.override_count = options->override_count;
-    if (!load_own_model(job, error))
+    if (!load_own_model(job, error) || !start_prepare(job->model, &provenance->source, error))
         return false;
     provenance->seed = job->model->seed;
     return job->model->has_seed || draw_seed(&provenance->seed, error);

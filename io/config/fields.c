@@ -58,13 +58,7 @@ bool read_boolean(Reader *reader, const Setting *setting, bool *value) {
 
 bool find_choice(Reader *reader, const Setting *setting, const char *name, Choices choices,
                  int *index) {
-    *index = names_find(choices.names, choices.count, name);
-    if (*index >= 0)
-        return true;
-    error_set(reader->error, ERROR_INPUT, &setting->origin, "unknown %s \"%.200s\"", choices.noun,
-              name);
-    names_suggest(choices.names, choices.count, name, reader->error);
-    return false;
+    return names_choose(choices, name, &setting->origin, index, reader->error);
 }
 
 bool read_choice(Reader *reader, const Setting *setting, Choices choices, int *index) {

@@ -41,19 +41,29 @@ const char *load_text_file(const char *path, Arena *arena, Error *error) {
     return text && !strncmp(text, byte_order_mark, mark_length) ? text + mark_length : text;
 }
 
+static bool find_path(const Setting *setting, char path[PATH_MAX], Error *error) {
+    if (setting->kind != SETTING_STRING || !*setting->text)
+        return fail_at(error, &setting->origin, "must be a file's name in double quotes");
+    const char *owner = setting->origin.file, *slash = strrchr(owner, '/');
+    bool stands_alone = setting->text[0] == '/' || !setting->origin.line || !slash;
+    return snprintf(path, PATH_MAX, "%.*s%s", stands_alone ? 0 : (int)(slash + 1 - owner), owner,
+                    setting->text) < PATH_MAX ||
+           fail_at(error, &setting->origin, "the file's path is too long");
+}
+
+const char *named_file_path(const Setting *setting, Arena *arena, Error *error) {
+    char path[PATH_MAX];
+    return find_path(setting, path, error) ? arena_format(arena, "%s", path) : NULL;
+}
+
 bool named_file_read(const ModelSource *source, const Setting *setting, FileLoader load,
                      NamedFile *file, Error *error) {
     FileStore *store = source->files;
-    if (setting->kind != SETTING_STRING || !*setting->text)
-        return fail_at(error, &setting->origin, "must be a file's name in double quotes");
+    char path[PATH_MAX];
+    if (!find_path(setting, path, error))
+        return false;
     if (!store)
         return fail_at(error, &setting->origin, "a model that is not in a file cannot name one");
-    const char *owner = setting->origin.file, *slash = strrchr(owner, '/');
-    bool stands_alone = setting->text[0] == '/' || !setting->origin.line || !slash;
-    char path[PATH_MAX];
-    if (snprintf(path, sizeof path, "%.*s%s", stands_alone ? 0 : (int)(slash + 1 - owner), owner,
-                 setting->text) >= PATH_MAX)
-        return fail_at(error, &setting->origin, "the file's path is too long");
     for (int i = 0; i < store->count; i++)
         if (!strcmp(store->items[i].path, path)) {
             *file = store->items[i];

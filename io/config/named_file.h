@@ -15,5 +15,7 @@ const char *load_text_file(const char *path, Arena *arena, Error *error);
 // if it came from an override. The source owns the strings of `file`.
 bool named_file_read(const ModelSource *source, const Setting *setting, FileLoader load,
                      NamedFile *file, Error *error);
+// Only its path, for a file that is not kept. NULL after a failure.
+const char *named_file_path(const Setting *setting, Arena *arena, Error *error);
 
 #endif

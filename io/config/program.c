@@ -197,12 +197,17 @@ static bool fits_stack(Program program) {
     return true;
 }
 
+bool assembly_check_depth(Assembly *assembly) {
+    return fits_stack(assembly->program) ||
+           refuse(assembly->reader, assembly->setting,
+                  "nests more than %d deep in what depends on time or position; put the "
+                  "deepest part first, or give a function of time as a table",
+                  FORMULA_STACK_DEPTH);
+}
+
 bool assembly_finish(Assembly *assembly, int value, Bounds bounds) {
-    if (!fits_stack(assembly->program))
-        return refuse(assembly->reader, assembly->setting,
-                      "nests more than %d deep in what depends on time or position; put the "
-                      "deepest part first, or give a function of time as a table",
-                      FORMULA_STACK_DEPTH);
+    if (!assembly_check_depth(assembly))
+        return false;
     if (program_dependence(assembly->program))
         set_changing_value(assembly->reader, value, assembly->stage,
                            (ChangingValue){assembly->program, bounds, assembly->setting});

@@ -19,6 +19,8 @@ bool assemble_program(Assembly *assembly, Program program);
 bool assemble_formula(Assembly *assembly, const Formula *formula, double *variables);
 bool assemble_parameter(Assembly *assembly, int parameter);
 
+// Refuses a program that the evaluator has no room for.
+bool assembly_check_depth(Assembly *assembly);
 // Makes the program the formula of a value, unless it needs neither time nor position.
 bool assembly_finish(Assembly *assembly, int value, Bounds bounds);
 

@@ -67,12 +67,6 @@ typedef struct {
 } Parameter;
 
 typedef struct {
-    const char *noun; // such as "site type"
-    const char *const *names;
-    int count;
-} Choices;
-
-typedef struct {
     const char *name;
     int basis;
 } NamedSite;

@@ -60,6 +60,8 @@ const Setting *stage_member(const Reader *reader, int stage, const char *name);
 // Adds the stage's name to the error, if there are stages, and returns false.
 bool fail_in_stage(Reader *reader, int stage);
 
+// The entry of `initial` that has `from`.
+bool read_start_entry(Reader *reader, const Setting *entry);
 // A field of a species's entry, or NULL. species.c lists those that are allowed.
 const Setting *species_field(const Reader *reader, int species, const char *field);
 // Refuses the setting, if there is one, for a species that covers several sites.

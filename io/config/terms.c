@@ -26,7 +26,7 @@ typedef struct {
 } Side;
 
 // "CO", "?", or a part of a molecule, as in "CHO.C" or "O2.*".
-static bool add_name(Reader *reader, const Setting *setting, char *name, SpeciesTerm *term) {
+static bool add_name(Reader *reader, const Setting *setting, const char *name, SpeciesTerm *term) {
     const Model *model = reader->model;
     Choices choices = species_choices(reader);
     if (!strcmp(name, "?") && names_find(choices.names, choices.count, name) < 0) {
@@ -35,28 +35,11 @@ static bool add_name(Reader *reader, const Setting *setting, char *name, Species
         term->is_condition = true;
         return true;
     }
-    char *part_name = name;
-    int species, part;
-    if (!find_choice(reader, setting, strsep(&part_name, "."), choices, &species))
+    SpeciesSet codes;
+    if (!species_find_codes(model, name, &setting->origin, &codes, reader->error))
         return false;
-    SpeciesSet codes = species_codes(model, species);
-    if (part_name && species_site_count(model, species) == 1)
-        return refuse(reader, setting,
-                      "\"%s\" covers one site, so it has no parts; remove \".%.100s\"", name,
-                      part_name);
-    if (part_name && strcmp(part_name, "*") != 0) {
-        const Molecule *molecule = &model->molecules[species];
-        if (!*molecule->part_names[0])
-            return refuse(reader, setting,
-                          "the parts of \"%s\" have no names; write \"%s.*\" for any of them", name,
-                          name);
-        if (!find_choice(reader, setting, part_name,
-                         (Choices){"part", molecule->part_names, molecule->part_count}, &part))
-            return false;
-        codes = molecule->codes_of_part[part];
-    }
     term->codes = species_set_joined(term->codes, codes);
-    term->is_condition |= part_name != NULL;
+    term->is_condition |= strchr(name, '.') != NULL;
     return true;
 }
 
@@ -74,10 +57,9 @@ static bool take_term(Reader *reader, const Setting *setting, const char **at, S
         int length = length_before_positions(*at);
         char *name = arena_format(&reader->scratch, "%.*s", length, *at);
         Choices choices = species_choices(reader);
+        const char *species = arena_format(&reader->scratch, "%.*s", (int)strcspn(name, "."), name);
         bool has_operator = strstr(name, "->") || (length > 1 && memchr(name, '+', length - 1));
-        if (names_find(choices.names, choices.count,
-                       arena_format(&reader->scratch, "%.*s", (int)strcspn(name, "."), name)) < 0 &&
-            (!length || has_operator))
+        if (names_find(choices.names, choices.count, species) < 0 && (!length || has_operator))
             return refuse(reader, setting,
                           "expected a species at \"%.200s\"; write as in \"A + B|C -> * + B|C\", "
                           "with spaces around + and ->",

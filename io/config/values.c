@@ -293,16 +293,36 @@ static bool limit_rates(Reader *reader, const Formula *where, ValueTable rates, 
     return true;
 }
 
-bool read_region(Reader *reader, const Setting *setting, ValueTable rates) {
+static bool read_where(Reader *reader, const Setting *setting, Formula *where) {
     Scope scope = parameter_scope(reader);
+    return read_changing_formula(reader, setting, &scope, where) &&
+           (where->dependence & ON_POSITION ||
+            refuse(reader, setting,
+                   "does not depend on position; use `when` for other conditions, and rename "
+                   "any parameter that hides x, y or z"));
+}
+
+bool read_region(Reader *reader, const Setting *setting, ValueTable rates) {
     Formula where = {0};
-    bool done = read_changing_formula(reader, setting, &scope, &where) &&
-                (where.dependence & ON_POSITION ||
-                 refuse(reader, setting,
-                        "does not depend on position; use `when` for other conditions, and rename "
-                        "any parameter that hides x, y or z"));
+    bool done = read_where(reader, setting, &where);
     for (int stage = 0; done && stage < reader->model->stage_count; stage++)
         done = limit_rates(reader, &where, rates, stage);
     expression_free(where.expression);
+    return done;
+}
+
+bool read_fill_region(Reader *reader, const Setting *setting, Fill *fill) {
+    if (!setting)
+        return true;
+    Formula where = {0};
+    Assembly assembly = {reader, 0, setting, {0}};
+    double *variables = ARENA_NEW(&reader->scratch, double, reader->model->parameter_count);
+    bool done = read_where(reader, setting, &where) &&
+                assemble_formula(&assembly, &where, variables) && assembly_check_depth(&assembly) &&
+                assemble_step(&assembly, (Instruction){OP_END, 0, 0});
+    expression_free(where.expression);
+    fill->where = arena_copy(&reader->model->arena, assembly.program.steps,
+                             (size_t)assembly.program.length, sizeof(Instruction));
+    fill->where_varies = where.varies;
     return done;
 }

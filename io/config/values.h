@@ -13,6 +13,8 @@ bool read_values(Reader *reader, const Setting *setting, Bounds bounds, ValueTab
 bool read_parameter_value(Reader *reader, int parameter, Bounds bounds, int *index);
 // Makes `rates` 0 outside the region that the setting describes.
 bool read_region(Reader *reader, const Setting *setting, ValueTable rates);
+// `where` of an entry of `initial`, at time 0.
+bool read_fill_region(Reader *reader, const Setting *setting, Fill *fill);
 // Sets Point.values[VALUE_KT] from the parameter T, unless that is done.
 bool read_thermal_energy(Reader *reader, int temperature);
 

@@ -157,6 +157,23 @@ void array_read(File *file, const Array *array, void *data) {
     file_release(file, dataset);
 }
 
+void array_read_block(File *file, const Array *array, const Block *block, void *data) {
+    Array found = {.name = array->name};
+    size_t item_size = 0;
+    hid_t dataset = open_dataset(file, &found, &item_size);
+    if (file_require(file, found.rank == array->rank)) {
+        hid_t memory = file_check(file, H5Screate_simple(array->rank, block->count, NULL));
+        hid_t stored = file_check(file, H5Dget_space(dataset));
+        file_check(file, H5Sselect_hyperslab(stored, H5S_SELECT_SET, block->start, NULL,
+                                             block->count, NULL));
+        if (!file->failed)
+            file_check(file, H5Dread(dataset, array->type, memory, stored, H5P_DEFAULT, data));
+        file_release(file, stored);
+        file_release(file, memory);
+    }
+    file_release(file, dataset);
+}
+
 static Array describe(File *file, const char *name, size_t *item_size) {
     Array found = {.name = name};
     file_release(file, open_dataset(file, &found, item_size));

@@ -32,6 +32,8 @@ void array_write_block(File *file, hid_t dataset, const Array *array, const Bloc
 void array_store(File *file, hid_t dataset, const Array *array, const void *data);
 void array_write(File *file, const Array *array, const void *data);
 void array_read(File *file, const Array *array, void *data);
+// Needs only the name, type and rank of the array, and leaves the digest alone.
+void array_read_block(File *file, const Array *array, const Block *block, void *data);
 // The rank and shape of a stored array, which is no larger than its file. Zeros after a failure.
 Array array_describe(File *file, const char *name);
 

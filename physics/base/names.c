@@ -59,3 +59,13 @@ void names_suggest(const char *const *names, int count, const char *misspelt, Er
     if (count > LISTED_NAMES)
         error_append(error, " and %d more", count - LISTED_NAMES);
 }
+
+bool names_choose(Choices choices, const char *name, const Origin *origin, int *index,
+                  Error *error) {
+    *index = names_find(choices.names, choices.count, name);
+    if (*index >= 0)
+        return true;
+    error_set(error, ERROR_INPUT, origin, "unknown %s \"%.200s\"", choices.noun, name);
+    names_suggest(choices.names, choices.count, name, error);
+    return false;
+}

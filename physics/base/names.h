@@ -12,4 +12,14 @@ int names_find(const char *const *names, int count, const char *name);
 // Appends the nearest of `names` to the message or, if none is near, the first few of them.
 void names_suggest(const char *const *names, int count, const char *misspelt, Error *error);
 
+typedef struct {
+    const char *noun; // such as "site type"
+    const char *const *names;
+    int count;
+} Choices;
+
+// Finds the name, or refuses it with a suggestion.
+bool names_choose(Choices choices, const char *name, const Origin *origin, int *index,
+                  Error *error);
+
 #endif

@@ -1,5 +1,6 @@
 // Chooses the site that each move belongs to, and leaves out moves that can never happen.
 #include "physics/compile/builder.h"
+#include "physics/model/molecule.h"
 
 bool can_match(const Placement *placement, const double *abundance, int species_count) {
     for (int i = 0; i < placement->site_count; i++) {
@@ -41,8 +42,13 @@ double *guess_abundance(Builder *builder) {
     for (int i = 0; i < model->fill_count; i++) {
         const Fill *fill = &model->fills[i];
         int64_t count = model->points[compiled->batch.first_point].fill_counts[i];
-        abundance[fill->species] += fill->is_background ? 1 : ((double)count + 1) / sites;
+        for (int code = 0; code < model->species_count; code++)
+            if (species_of_code(model, code) == fill->species)
+                abundance[code] += fill->is_background ? 1 : ((double)count + 1) / sites;
     }
+    // A restart does not read the state that the run started from, which may hold anything.
+    for (int code = 0; model->start.path && code < model->species_count; code++)
+        abundance[code] = fmax(abundance[code], 0.5);
     for (bool found_new = true; found_new;) {
         found_new = false;
         for (int i = 0; i < model->process_count; i++)

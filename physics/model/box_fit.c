@@ -127,6 +127,16 @@ static void append_size(const Box *box, int dimensions, Error *error) {
     error_append(error, "]");
 }
 
+static bool refuse_cramped(const Box *box, const Box *least, const Model *model,
+                           const Origin *cramped, Error *error) {
+    error_set(error, ERROR_INPUT, &model->size_origin, "the box ");
+    append_size(box, model->lattice.dimensions, error);
+    error_append(error, " is so small that %s lands twice on one site; the least size is ",
+                 cramped->setting);
+    append_size(least, model->lattice.dimensions, error);
+    return false;
+}
+
 bool box_check_patterns(const Box *box, const Model *model, Error *error) {
     for (int i = 0; i < model->process_count; i++) {
         const Process *process = &model->processes[i];
@@ -147,10 +157,16 @@ bool box_check_patterns(const Box *box, const Model *model, Error *error) {
         return true;
     while (make_room_for_all(&least, model))
         continue;
-    error_set(error, ERROR_INPUT, &model->size_origin, "the box ");
-    append_size(box, model->lattice.dimensions, error);
-    error_append(error, " is so small that %s lands twice on one site; the least size is ",
-                 cramped->setting);
-    append_size(&least, model->lattice.dimensions, error);
-    return false;
+    return refuse_cramped(box, &least, model, cramped, error);
+}
+
+bool box_check_fill(const Box *box, const Model *model, const Fill *fill, Error *error) {
+    Box least = *box;
+    for (bool grew = true; grew;) {
+        grew = false;
+        for (int i = 0; i < fill->placement_count; i++)
+            grew |= make_room(&least, &fill->placements[i]);
+    }
+    return box_cell_count(&least) == box_cell_count(box) ||
+           refuse_cramped(box, &least, model, &fill->origin, error);
 }

@@ -9,5 +9,7 @@ bool box_check_range(const Box *box, const CellRange *cells, const Origin *origi
 
 // Refuses a box in which a process matches nowhere, or a pattern lands twice on a site.
 bool box_check_patterns(const Box *box, const Model *model, Error *error);
+// Likewise for the placements of a fill.
+bool box_check_fill(const Box *box, const Model *model, const Fill *fill, Error *error);
 
 #endif

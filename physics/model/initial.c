@@ -1,131 +1,128 @@
 #include "physics/model/initial.h"
 
+#include <math.h>
+
+#include "physics/model/fill_region.h"
 #include "physics/model/initial_payload.h"
-#include "physics/random/random.h"
-
-// Marks a site that no random fill has taken. Backgrounds are written over it at the end.
-enum { BACKGROUND = MAX_SPECIES };
-
-// The cells that a fill covers, as runs along x that lie together in memory.
-typedef struct {
-    const Box *box;
-    const bool *on_basis;
-    int64_t low[3], width[3];
-    int64_t run_count, run_length; // the length counts every site of the run's cells
-} Region;
-
-typedef struct {
-    uint64_t key, unit, drawn;
-    RandomBlock block;
-} Stream;
-
-static Region region_of(const Fill *fill, const Box *box) {
-    Region region = {.box = box, .on_basis = fill->on_basis};
-    for (int axis = 0; axis < 3; axis++) {
-        region.low[axis] = box_resolve_cell(box, axis, fill->cells.low[axis]);
-        region.width[axis] =
-            box_resolve_cell(box, axis, fill->cells.high[axis]) - region.low[axis] + 1;
-    }
-    region.run_count = region.width[1] * region.width[2];
-    region.run_length = region.width[0] * box->basis_count;
-    return region;
-}
-
-static int64_t run_start(const Region *region, int64_t run) {
-    const Box *box = region->box;
-    int64_t y = region->low[1] + run % region->width[1];
-    int64_t z = region->low[2] + run / region->width[1];
-    return box->basis_count * (region->low[0] + box->size[0] * (y + box->size[1] * z));
-}
-
-// Runs the next statement with `site` as the index of each site of the region.
-#define FOR_EACH_SITE(region, site)                                                                \
-    for (int64_t run = 0, step = (region)->box->basis_count; run < (region)->run_count; run++)     \
-        for (int64_t basis = 0, start = run_start(region, run),                                    \
-                     end = start + (region)->run_length;                                           \
-             basis < step; basis++)                                                                \
-            for (int64_t site = (region)->on_basis[basis] ? start + basis : end; (site) < end;     \
-                 (site) += step)
-
-// Exactly uniform in [0, bound): the few values that would bias the product are drawn again.
-static uint64_t draw_below(Stream *stream, uint64_t bound) {
-    for (;;) {
-        if (stream->drawn % 2 == 0)
-            stream->block = random_block(stream->key, stream->unit, stream->drawn / 2);
-        uint64_t bits = stream->drawn++ % 2 ? stream->block.second : stream->block.first;
-        uint64_t remainder = bits * bound;
-        if (remainder >= bound || remainder >= -bound % bound)
-            return random_below(bits, bound);
-    }
-}
+#include "physics/model/molecule.h"
 
 // Tries sites at random, which is quick while few are wanted.
-static void fill_by_trial(const Region *region, int64_t wanted, uint8_t filling, Stream *stream,
-                          uint8_t *species) {
-    while (wanted > 0) {
-        int64_t index =
-            (int64_t)draw_below(stream, (uint64_t)(region->run_count * region->run_length));
-        int64_t site = run_start(region, index / region->run_length) + index % region->run_length;
-        if (region->on_basis[site % region->box->basis_count] && species[site] == BACKGROUND) {
-            species[site] = filling;
-            wanted--;
+static void fill_by_trial(Filling *filling) {
+    const Region *region = &filling->region;
+    while (filling->wanted > 0) {
+        int64_t index = (int64_t)stream_draw_below(
+            &filling->stream, (uint64_t)(region->run_count * region->run_length));
+        int64_t site =
+            region_run_start(region, index / region->run_length) + index % region->run_length;
+        if (filling->species[site] == BACKGROUND && region_holds(region, site)) {
+            filling->species[site] = (uint8_t)filling->fill->species;
+            filling->wanted--;
         }
     }
 }
 
-static bool fill_at_random(const Fill *fill, const Region *region, int64_t wanted, Stream *stream,
-                           uint8_t *species, Error *error) {
-    int64_t available = 0;
+static bool fill_at_random(Filling *filling, Error *error) {
+    const Region *region = &filling->region;
+    uint8_t *species = filling->species;
+    int64_t available = 0, wanted = filling->wanted;
     FOR_EACH_SITE (region, site)
         available += species[site] == BACKGROUND;
     if (wanted > available)
-        return fail_at(error, &fill->origin,
+        return fail_at(error, &filling->fill->origin,
                        "asks for %lld sites, but earlier entries left %lld in one replica; lower "
                        "the counts, or put the narrower entry first",
                        (long long)wanted, (long long)available);
+    if (filling->fill->placements)
+        return fill_by_packing(filling, error);
     if (wanted < available / 16) {
-        fill_by_trial(region, wanted, (uint8_t)fill->species, stream, species);
+        fill_by_trial(filling);
         return true;
     }
-    FOR_EACH_SITE (region, site)
-        if (species[site] == BACKGROUND) {
-            bool taken = (int64_t)draw_below(stream, (uint64_t)available--) < wanted;
-            species[site] = taken ? (uint8_t)fill->species : BACKGROUND;
-            wanted -= taken;
-        }
+    FOR_EACH_SITE (region, site) {
+        if (species[site] != BACKGROUND)
+            continue;
+        bool taken = (int64_t)stream_draw_below(&filling->stream, (uint64_t)available--) < wanted;
+        species[site] = taken ? (uint8_t)filling->fill->species : BACKGROUND;
+        wanted -= taken;
+    }
     return true;
 }
 
-bool initial_draw(const Model *model, const Point *point, uint64_t key, LatticeState state,
-                  Error *error) {
-    uint8_t *species = state.species;
-    int64_t site_count = box_site_count(&point->box);
-    memset(species, BACKGROUND, (size_t)site_count);
-    for (int i = 0; i < model->fill_count; i++) {
-        const Fill *fill = &model->fills[i];
-        Region region = region_of(fill, &point->box);
-        Stream stream = {.key = key, .unit = (uint64_t)i};
-        if (fill->is_background) {
-            FOR_EACH_SITE (&region, site)
-                species[site] = BACKGROUND;
-        } else if (!fill_at_random(fill, &region, point->fill_counts[i], &stream, species, error))
-            return false;
+// A molecule that reaches into the region goes as a whole.
+static void clear_region(const Model *model, const Region *region, uint8_t *species) {
+    FOR_EACH_SITE (region, site) {
+        int code = species[site];
+        const PosePosition *part = model->molecules && code != BACKGROUND
+                                       ? molecule_part_of_code(model, (int)basis, code)
+                                       : NULL;
+        for (int i = 0; part && i < species_site_count(model, code); i++)
+            species[box_index_of(region->box, pose_site(part, box_site_at(region->box, site), i))] =
+                BACKGROUND;
+        species[site] = BACKGROUND;
     }
-    for (int i = model->fill_count - 1; i >= 0; i--) { // the last background wins
+}
+
+int64_t initial_sites_for_fraction(const Model *model, const Fill *fill, double fraction,
+                                   int64_t sites) {
+    int size = species_site_count(model, fill->species);
+    int64_t count = llround(fraction * (double)sites / size);
+    return size * (count < sites / size ? count : sites / size);
+}
+
+static bool apply_fill(const Model *model, const Point *point, int index, uint64_t key,
+                       uint8_t *species, Error *error) {
+    const Fill *fill = &model->fills[index];
+    Filling filling = {.model = model,
+                       .point = point,
+                       .fill = fill,
+                       .region = region_of(model, fill, point),
+                       .stream = {.key = key, .unit = (uint64_t)index},
+                       .wanted = point->fill_counts[index],
+                       .species = species};
+    ptrdiff_t at = point - model->points;
+    if (fill->fractions)
+        filling.wanted = initial_sites_for_fraction(model, fill, fill->fractions[at],
+                                                    fill->masks[at].site_count);
+    if (fill->is_background)
+        clear_region(model, &filling.region, species);
+    return fill->is_background || fill_at_random(&filling, error);
+}
+
+static void write_backgrounds(const Model *model, const Point *point, uint8_t *species) {
+    for (int i = model->fill_count - 1; i >= 0; i--) { // the last one wins
         const Fill *fill = &model->fills[i];
-        Region region = region_of(fill, &point->box);
-        if (fill->is_background)
-            FOR_EACH_SITE (&region, site)
-                species[site] =
-                    species[site] == BACKGROUND ? (uint8_t)fill->species : species[site];
+        Region region = region_of(model, fill, point);
+        if (!fill->is_background)
+            continue;
+        FOR_EACH_SITE (&region, site)
+            species[site] = species[site] == BACKGROUND ? (uint8_t)fill->species : species[site];
     }
-    for (int64_t site = 0; site < site_count; site++)
+    for (int64_t site = 0, end = box_site_count(&point->box); site < end; site++)
         species[site] = species[site] == BACKGROUND ? 0 : species[site];
-    return initial_payload_draw(model, point, key, state.payload, error);
+}
+
+bool initial_draw(const Model *model, const Point *point, int replica, uint64_t key,
+                  LatticeState state, Error *error) {
+    const Start *start = &model->start;
+    LatticeState given = {0};
+    if (start->path)
+        given = start->states[(point - model->points) % start->point_count * start->replicas +
+                              replica % start->replicas];
+    int64_t site_count = box_site_count(&point->box);
+    memset(state.species, BACKGROUND, (size_t)site_count);
+    for (int64_t site = 0; given.species && site < site_count; site++)
+        state.species[site] = given.species[site] ? given.species[site] : BACKGROUND;
+    for (int i = 0; i < model->fill_count; i++)
+        if (!apply_fill(model, point, i, key, state.species, error))
+            return false;
+    write_backgrounds(model, point, state.species);
+    if (given.payload)
+        memcpy(state.payload, given.payload, (size_t)site_count * sizeof *given.payload);
+    return given.payload || initial_payload_draw(model, point, key, state.payload, error);
 }
 
 int64_t initial_shared_sites(const Fill *first, const Fill *second, const Box *box) {
-    Region a = region_of(first, box), b = region_of(second, box);
+    Region a = region_of_cells(first, box), b = region_of_cells(second, box);
     int64_t sites = 0;
     for (int basis = 0; basis < box->basis_count; basis++)
         sites += a.on_basis[basis] && b.on_basis[basis];
@@ -147,7 +144,8 @@ int64_t initial_room(const Model *model, const Point *point, int index) {
         if (earlier->is_background && shared > 0)
             break;
         int64_t elsewhere = initial_shared_sites(earlier, earlier, &point->box) - shared;
-        if (point->fill_counts[i] > elsewhere)
+        // A later background may take a molecule away from outside its own sites.
+        if (!earlier->fractions && !earlier->placements && point->fill_counts[i] > elsewhere)
             room -= point->fill_counts[i] - elsewhere;
     }
     return room;

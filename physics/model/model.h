@@ -155,6 +155,11 @@ typedef struct {
     ValueTable energy;
 } Cluster;
 
+typedef struct {
+    uint64_t *bits; // one for each site of the box
+    int64_t site_count;
+} FillMask;
+
 // One entry of `initial`.
 typedef struct {
     Origin origin;
@@ -162,7 +167,33 @@ typedef struct {
     const bool *on_basis; // [Lattice.site_count]
     CellRange cells;
     bool is_background;
+    const Instruction *where; // a formula of position that is 0 outside the region, or NULL
+    bool where_varies;        // between sweep points
+    FillMask *masks;          // [Model.point_count] of `where`, from initial_find_regions
+    const double *fractions;  // [Model.point_count] of a mask; Point.fill_counts is then a guess
+    // If it lays molecules or avoids neighbours: what it writes, and as a count what it avoids.
+    Placement *placements;
+    int placement_count;
 } Fill;
+
+typedef struct {
+    uint8_t *species;  // [site]
+    uint32_t *payload; // [site][payload_words], or NULL. Tracers are set up by the caller.
+} LatticeState;
+
+typedef enum { START_FROM_RUN, START_FROM_XYZ, START_FROM_LIST } StartFormat;
+
+// The states that the fills act on, in place of a lattice of the first species.
+typedef struct {
+    Origin origin;
+    const char *path; // NULL if there are none
+    StartFormat format;
+    const char *column, *unlisted; // of an XYZ file; may be NULL
+    int point, replica;            // of a run: the one to take, or -1 for all
+    // The rest is read only when a run starts. Points and replicas take the states in turn.
+    LatticeState *states; // [point_count][replicas]
+    int point_count, replicas;
+} Start;
 
 // How labels or heights start. With neither ranges nor an expression, each site has its index.
 typedef struct {
@@ -226,6 +257,7 @@ typedef struct {
     int cluster_count;
     Fill *fills;
     int fill_count;
+    Start start;
     Observable *observables;
     int observable_count;
 

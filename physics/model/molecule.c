@@ -1,5 +1,9 @@
 #include "physics/model/molecule.h"
 
+#include <stdio.h>
+#include <string.h>
+
+#include "physics/base/names.h"
 #include "physics/lattice/geometry.h"
 #include "physics/model/species_set.h"
 
@@ -19,6 +23,33 @@ SpeciesSet species_codes(const Model *model, int species) {
         if (species_of_code(model, code) == species)
             species_set_add(&codes, code);
     return codes;
+}
+
+bool species_find_codes(const Model *model, const char *name, const Origin *origin,
+                        SpeciesSet *codes, Error *error) {
+    char whole[2 * MAX_NAME_BYTES + 4], *part_name = whole;
+    snprintf(whole, sizeof whole, "%s", name);
+    strsep(&part_name, ".");
+    int species, part;
+    Choices named = {"species", model->species_names, named_species_count(model)};
+    if (!names_choose(named, whole, origin, &species, error))
+        return false;
+    *codes = species_codes(model, species);
+    if (part_name && species_site_count(model, species) == 1)
+        return fail_at(error, origin, "\"%s\" covers one site, so it has no parts; remove \".%s\"",
+                       whole, part_name);
+    if (!part_name || !strcmp(part_name, "*"))
+        return true;
+    const Molecule *molecule = &model->molecules[species];
+    if (!*molecule->part_names[0])
+        return fail_at(error, origin,
+                       "the parts of \"%s\" have no names; write \"%s.*\" for any of them", whole,
+                       whole);
+    Choices parts = {"part", molecule->part_names, molecule->part_count};
+    if (!names_choose(parts, part_name, origin, &part, error))
+        return false;
+    *codes = molecule->codes_of_part[part];
+    return true;
 }
 
 SiteRef pose_site(const PosePosition *known, SiteRef site, int position) {

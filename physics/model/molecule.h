@@ -44,6 +44,10 @@ int species_site_count(const Model *model, int code);
 // The codes of a named species.
 SpeciesSet species_codes(const Model *model, int species);
 
+// Those of "CO", or of a part of a molecule, as in "CHO.C" or "O2.*".
+bool species_find_codes(const Model *model, const char *name, const Origin *origin,
+                        SpeciesSet *codes, Error *error);
+
 // Gives Model.molecules[species], which has its parts, a pose for each ordering. Fails if the
 // model runs out of codes.
 bool molecule_add_poses(Model *model, int species, const Placement *orderings, int count);

@@ -41,7 +41,8 @@ static bool start_replica(Ensemble *ensemble, const Compiled *compiled, int64_t 
                             ensemble_payload(ensemble, replica)};
     uint64_t key = random_key(ensemble->seed, (uint32_t)point,
                               (uint32_t)(replica % model->replicas), RANDOM_INITIAL_STATE);
-    if (!initial_draw(model, &model->points[point], key, lattice, error))
+    if (!initial_draw(model, &model->points[point], (int)(replica % model->replicas), key, lattice,
+                      error))
         return false;
     for (int64_t site = 0;
          model->payload == PAYLOAD_TRACERS && site < box_site_count(&compiled->box); site++)

@@ -28,7 +28,7 @@ static void test_fills_apply_in_order(void **state) {
                "{ species = \"B\"; on = \"a\"; cells = { x = [-2, -1]; y = 1; }; }",
                &model);
     uint8_t species[SITES];
-    assert_true(initial_draw(&model, model.points, 1, (LatticeState){species, NULL}, &error));
+    assert_true(initial_draw(&model, model.points, 0, 1, (LatticeState){species, NULL}, &error));
     int on_b[4] = {0};
     for (int site = 0; site < SITES; site += 2) {
         assert_int_equal(species[site], site / 2 == 10 || site / 2 == 11 ? 2 : 0);
@@ -48,7 +48,8 @@ static void test_fills_are_uniform(void **state) {
     int seen[SITES][3] = {{0}};
     for (uint64_t key = 0; key < DRAWS; key++) {
         uint8_t species[SITES];
-        assert_true(initial_draw(&model, model.points, key, (LatticeState){species, NULL}, &error));
+        assert_true(
+            initial_draw(&model, model.points, 0, key, (LatticeState){species, NULL}, &error));
         for (int site = 0; site < SITES; site++)
             seen[site][species[site]]++;
     }
@@ -68,7 +69,7 @@ static void test_running_out_by_chance_is_an_error(void **state) {
     load_fills("{ species = \"A\"; count = 30; }, { species = \"B\"; on = \"a\"; count = 30; }",
                &model);
     uint8_t species[SITES];
-    assert_false(initial_draw(&model, model.points, 1, (LatticeState){species, NULL}, &error));
+    assert_false(initial_draw(&model, model.points, 0, 1, (LatticeState){species, NULL}, &error));
     assert_int_equal(error.kind, ERROR_INPUT);
     model_free(&model);
 }
