@@ -104,6 +104,8 @@ bool resolve_sites(Builder *builder, const Scene *scene, Laid laid, ReadList *co
 // `term->value`, compiles the rest, and appends what they read.
 bool resolve_counts(Builder *builder, const Scene *scene, Laid laid, Term *term, ReadList *reads);
 double count_reads(const Builder *builder, Span counts);
+// Where the set starts in Tables.members.
+int32_t members_of(Builder *builder, const SpeciesSet *set);
 
 // matcher.c
 MatchEdge build_matcher(Builder *builder, PatternList list);
@@ -134,6 +136,27 @@ typedef struct {
 
 // Sorts the terms. Appends what it reads.
 Span build_pairs(Builder *builder, PairTerm *terms, int count, ReadList *reads);
+
+// bonds.c
+
+// A Bonds while it is gathered.
+typedef struct {
+    Offset reference;
+    PayloadTest test;
+    int32_t value, sign;
+    CountedSite *sites;
+    int site_count;
+} BondGroup;
+
+typedef struct {
+    BondGroup *items;
+    int count;
+} BondGroups;
+
+// Takes a cluster with one condition left, if it is a pair that tests its labels or heights.
+bool add_bond(Builder *builder, BondGroups *groups, const Placement *cluster, ClusterChange change,
+              Read neighbour);
+Span build_bonds(Builder *builder, BondGroups groups);
 
 // anchors.c
 // A guess at the share of the sites that each species takes: 0 only if it can never appear.

@@ -126,6 +126,7 @@ int table_arrays(const Compiled *compiled, Tables *tables, TableArray arrays[TAB
         ARRAY(weighted_values, sizes->weighted_values),
         ARRAY(pairs, sizes->pairs),
         ARRAY(pair_energies, sizes->pair_energies),
+        ARRAY(bonds, sizes->bonds),
         ARRAY(members, sizes->members),
         ARRAY(lookup.totals, rows * keys),
         ARRAY(lookup.cumulatives, rows * keys * tables->lookup.fours),

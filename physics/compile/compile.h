@@ -25,7 +25,7 @@ typedef struct {
 // The length of each array in Tables.
 typedef struct {
     int32_t nodes, edges, items, moves, barriers, weighted_values, writes, leads, touches,
-        tally_changes, cluster_changes, pairs, pair_energies, counts, counted_sites, members,
+        tally_changes, cluster_changes, pairs, pair_energies, bonds, counts, counted_sites, members,
         shares;
 } TableSizes;
 
@@ -67,7 +67,7 @@ typedef struct {
     size_t bytes;
 } TableArray;
 
-enum { TABLE_ARRAY_COUNT = 28 };
+enum { TABLE_ARRAY_COUNT = 29 };
 int table_arrays(const Compiled *compiled, Tables *tables, TableArray arrays[TABLE_ARRAY_COUNT]);
 
 #endif

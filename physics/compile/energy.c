@@ -60,6 +60,7 @@ typedef struct {
     ReadList *reads;
     PairTerm *pairs;
     int pair_count;
+    BondGroups bonds;
     PatternList others;
 } Collector;
 
@@ -121,9 +122,17 @@ static void collect_cluster(Collector *collector, const Cluster *cluster, Laid l
     if (is_there[0] && is_there[1] && energies[0].value == energies[1].value &&
         !has_payload_test(laid.placement))
         return;
-    for (int side = 0; side < 2; side++)
-        if (is_there[side])
-            collect(collector, energies[side], conditions[side], 2 * side - 1);
+    for (int side = 0; side < 2; side++) {
+        ClusterChange change = {energies[side], 2 * side - 1};
+        if (!is_there[side])
+            continue;
+        if (conditions[side].count == 1 &&
+            add_bond(collector->builder, &collector->bonds, laid.placement, change,
+                     *conditions[side].reads))
+            add_read(collector->builder, collector->reads, *conditions[side].reads);
+        else
+            collect(collector, change.energy, conditions[side], change.sign);
+    }
 }
 
 EnergyChange build_energy_change(Builder *builder, const Placement *placement, SiteRef anchor,
@@ -141,9 +150,13 @@ EnergyChange build_energy_change(Builder *builder, const Placement *placement, S
         }
     }
     Span pairs = build_pairs(builder, collector.pairs, collector.pair_count, reads);
-    return (EnergyChange){pairs, build_matcher(builder, collector.others)};
+    Span bonds = build_bonds(builder, collector.bonds);
+    return (EnergyChange){pairs, bonds, build_matcher(builder, collector.others)};
 }
 
 double energy_change_reads(const Builder *builder, const EnergyChange *change) {
-    return change->pairs.count + edge_reads(builder, change->others);
+    double reads = change->pairs.count + edge_reads(builder, change->others);
+    for (int i = 0; i < change->bonds.count; i++)
+        reads += builder->compiled->tables.bonds[change->bonds.first + i].count.sites.count;
+    return reads;
 }

@@ -55,7 +55,7 @@ static PayloadSource payload_source(const Builder *builder, const Scene *scene, 
     return (PayloadSource){site_relative_to(source, scene->anchor), known->payload_add, false};
 }
 
-static int32_t members_of(Builder *builder, const SpeciesSet *set) {
+int32_t members_of(Builder *builder, const SpeciesSet *set) {
     int length = builder->model->species_count + 1;
     int32_t first = length * index_map_add(&builder->member_sets, set);
     if (first == builder->compiled->sizes.members)

@@ -3,30 +3,13 @@
 #define KMC_MODEL_PAYLOAD_H
 
 #include "physics/model/pattern.h"
-
-#define LIKE_LABELS ((PayloadTest){TEST_WITHIN, 0, 0})
-#define UNLIKE_LABELS ((PayloadTest){TEST_OUTSIDE, 0, 0})
+#include "physics/model/payload_test.h"
 
 static inline SpeciesSet every_species(const Model *model) {
     SpeciesSet set = {0};
     for (int species = 0; species < model->species_count; species++)
         species_set_add(&set, species);
     return set;
-}
-
-// The same test, with the two sites in each other's place. No end of a test is INT32_MIN.
-static inline PayloadTest payload_test_mirrored(PayloadTest test) {
-    return (PayloadTest){test.kind, -test.high, -test.low};
-}
-
-// The same test of a difference that is larger by `shift`. An end at INT32_MAX is open.
-static inline PayloadTest payload_test_shifted(PayloadTest test, int32_t shift) {
-    return (PayloadTest){test.kind, test.low == -INT32_MAX ? test.low : test.low + shift,
-                         test.high == INT32_MAX ? test.high : test.high + shift};
-}
-
-static inline bool payload_test_equal(PayloadTest a, PayloadTest b) {
-    return a.kind == b.kind && a.low == b.low && a.high == b.high;
 }
 
 // The counts that pick an entry of a table. They come first in an ordering, and last once merged.

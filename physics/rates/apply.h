@@ -109,6 +109,11 @@ PORTABLE void move_apply(const View *view, const Position *anchor, const Move *m
         if (pair.broken != tables->zero_value)
             pending_add(pending, tables->tally_of_value[pair.broken], -1);
     }
+    for (int i = 0; i < move->clusters.bonds.count; i++) {
+        const Bonds *bonds = &tables->bonds[move->clusters.bonds.first + i];
+        pending_add(pending, tables->tally_of_value[bonds->value],
+                    (int64_t)bonds->sign * count_by_payload(view, anchor, &bonds->count));
+    }
     tally_clusters(view, anchor, move->clusters.others, pending);
     for (int i = 0; i < move->tally_changes.count; i++) {
         TallyChange change = tables->tally_changes[move->tally_changes.first + i];

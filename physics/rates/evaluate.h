@@ -67,6 +67,12 @@ PORTABLE void energy_add_clusters(EnergySum *energy, const Candidate *candidate,
     }
     energy->sum += broken.sum;
     energy->size += broken.size;
+    for (int i = 0; i < change->bonds.count; i++) {
+        const Bonds *bonds = &candidate->view->tables->bonds[change->bonds.first + i];
+        int found = count_by_payload(candidate->view, candidate->anchor, &bonds->count);
+        if (found)
+            energy_add(energy, value_range(candidate, bonds->value), bonds->sign * found);
+    }
     MatchEdge cursor = change->others;
     for (int32_t value, sign;
          (value = cluster_next(candidate->view, candidate->anchor, &cursor, &sign)) >= 0;)

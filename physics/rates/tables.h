@@ -65,10 +65,16 @@ typedef struct {
     int32_t first_energies; // one for each species, and one for a site outside the box
 } Pair;
 
+// Pairs that test labels or heights: a move makes (+1) or breaks (-1) one for each site counted.
+typedef struct {
+    Count count;
+    int32_t value, sign;
+} Bonds;
+
 // The clusters that a move changes. What the pattern says of its own sites is worked in, so that
 // only the surroundings are left to read, and a cluster that is made and broken is not there.
 typedef struct {
-    Span pairs;
+    Span pairs, bonds;
     MatchEdge others; // the items are ClusterChanges
 } EnergyChange;
 
@@ -182,6 +188,7 @@ typedef struct {
     ClusterChange *cluster_changes;
     Pair *pairs;
     PairEnergies *pair_energies;
+    Bonds *bonds;
     Count *counts;
     CountedSite *counted_sites;
     uint8_t *members;

@@ -5,20 +5,15 @@
 
 #include "io/config/config.h"
 #include "physics/random/random.h"
+#include "validation/unit/model_writer.h"
 #include "validation/unit/random_time.h"
 #include "validation/unit/support.h"
 
-typedef struct {
-    FILE *text;
-    uint64_t seed, draws;
-    int dimensions, species_count;
-} Writer;
-
-static int below(Writer *writer, int bound) {
+int below(Writer *writer, int bound) {
     return (int)random_below(random_block(writer->seed, 0, writer->draws++).first, (uint64_t)bound);
 }
 
-PRINTF_LIKE(2) static void put(Writer *writer, const char *format, ...) {
+void put(Writer *writer, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     assert_true(vfprintf(writer->text, format, arguments) >= 0);
@@ -29,8 +24,7 @@ static char any_species(Writer *writer) {
     return (char)('A' + below(writer, writer->species_count));
 }
 
-// One species, or now and then a choice of two.
-static void any_condition(Writer *writer, char text[4]) {
+void any_condition(Writer *writer, char text[4]) {
     text[0] = any_species(writer);
     text[2] = any_species(writer);
     text[1] = text[0] != text[2] && below(writer, 3) == 0 ? '|' : '\0';
@@ -54,7 +48,7 @@ static void put_lattice(Writer *writer) {
     put(writer, "]; };\n");
 }
 
-static void put_geometry(Writer *writer, int sites) {
+void put_geometry(Writer *writer, int sites) {
     static const char *const triples[] = {"\"a(0)\", \"a(1)\", \"a(-1)\"",
                                           "\"a(0,0)\", \"a(1,0)\", \"a(0,1)\"",
                                           "\"a(0,0,0)\", \"a(1,0,0)\", \"a(0,1,0)\""};
@@ -66,7 +60,7 @@ static void put_geometry(Writer *writer, int sites) {
             below(writer, 2) ? "true" : "false");
 }
 
-static void put_reaction(Writer *writer, int sites) {
+void put_reaction(Writer *writer, int sites) {
     char sides[2][3][4] = {0};
     int changing = below(writer, sites);
     for (int i = 0; i < sites; i++) {
@@ -120,10 +114,9 @@ static void put_interaction(Writer *writer) {
 
 static void put_model(Writer *writer) {
     writer->species_count = 2 + below(writer, 3);
-    put(writer, "units = \"reduced\"; parameters = { T = 1.0; }; species = [");
-    for (int i = 0; i < writer->species_count; i++)
-        put(writer, "\"%c\",", 'A' + i);
-    put(writer, "];\ninitial = (");
+    put(writer, "units = \"reduced\"; parameters = { T = 1.0; };\n");
+    put_species(writer);
+    put(writer, "initial = (");
     for (int i = 1; i < writer->species_count; i++)
         put(writer, "{ species = \"%c\"; fraction = 0.2; },", 'A' + i);
     put(writer, ");\n");
@@ -134,7 +127,9 @@ static void put_model(Writer *writer) {
                 "{ name = \"off\"; reaction = \"B -> A\"; rate = 0.3; law = \"glauber\"; },\n");
     for (int i = below(writer, 5); i >= 0; i--)
         put_process(writer, i);
+    put_payload_processes(writer);
     put(writer, ");\ninteractions = (\n");
+    put_payload_interactions(writer);
     for (int i = below(writer, 4); i > 0; i--)
         put_interaction(writer);
     put(writer, ");\n%s", below(writer, 3) ? "" : "sweep = { T = [0.0, 0.4, 2.0]; };\n");
@@ -143,7 +138,8 @@ static void put_model(Writer *writer) {
 }
 
 void random_model(uint64_t seed, Model *model) {
-    Writer writer = {.seed = seed};
+    Writer writer = {.seed = seed,
+                     .payload = seed % 3 == 2 ? (Payload)(1 + seed / 3 % 3) : PAYLOAD_NONE};
     Error error;
     // Many draws are rightly refused, such as a pattern too large for its box.
     for (int attempt = 0; attempt < 200; attempt++) {
