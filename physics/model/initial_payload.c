@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "physics/lattice/geometry.h"
 #include "physics/random/random.h"
 
 static const uint64_t PAYLOAD_STREAM = UINT64_MAX; // those of the fills count from 0
@@ -16,14 +17,12 @@ Scope initial_payload_scope(const Model *model, Arena *arena) {
     return (Scope){.names = names, .count = count, .units = model->units};
 }
 
-static void locate(const Lattice *lattice, const Box *box, int64_t site, double position[3]) {
-    const double *fractional = lattice->sites[site % box->basis_count].position;
-    int64_t cell = site / box->basis_count;
-    position[0] = position[1] = position[2] = 0;
-    for (int axis = 0; axis < lattice->dimensions; cell /= box->size[axis++])
-        for (int i = 0; i < lattice->dimensions; i++)
-            position[i] +=
-                ((double)(cell % box->size[axis]) + fractional[axis]) * lattice->cell[axis][i];
+static SiteRef site_of_index(const Box *box, int64_t index) {
+    SiteRef site = {.basis = (int32_t)(index % box->basis_count)};
+    index /= box->basis_count;
+    for (int axis = 0; axis < 3; index /= box->size[axis++])
+        site.cell[axis] = (int32_t)(index % box->size[axis]);
+    return site;
 }
 
 static bool fail_at_site(const Model *model, double value, const double *position, Error *error) {
@@ -52,7 +51,7 @@ static bool evaluate_sites(const Model *model, const Point *point, uint32_t *pay
     PayloadRange range = initial_payload_range(model->payload);
     bool done = expression != NULL;
     for (int64_t site = 0, end = box_site_count(&point->box); done && site < end; site++) {
-        locate(&model->lattice, &point->box, site, position);
+        lattice_site_position(&model->lattice, site_of_index(&point->box, site), position);
         double value = expression_evaluate(expression, variables), whole = round(value);
         if (fabs(value - whole) <= 1e-6 && whole >= range.least && whole <= range.most)
             payload[site] = (uint32_t)(int64_t)whole;

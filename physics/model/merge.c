@@ -229,7 +229,7 @@ static Placement placement_of(const Piece *piece, Arena *arena) {
     }
     placement.counts = ARENA_NEW(arena, NeighbourCount, placement.count_count);
     // The deciding counts move to the front, as the first that fails spares the rest.
-    int indexing = indexing_count_count(&placement);
+    int indexing = indexing_count_count(piece->shape->ordering);
     for (int i = 0; i < placement.count_count; i++) {
         NeighbourCount *count = &placement.counts[i];
         *count = piece->shape->ordering->counts[(i + indexing) % placement.count_count];

@@ -67,6 +67,18 @@ PORTABLE int count_by_payload(const View *view, const Position *at, const Count 
                       (uint32_t)count->test.low;
     uint32_t width = (uint32_t)count->test.high - (uint32_t)count->test.low;
     int found = 0;
+    if (at->is_inner && count->role == COUNT_INDEXES) { // the same with no branches
+        const CountedSite *counted = tables->counted_sites + count->sites.first;
+        const uint32_t *payload = view->payload + at->cell_start;
+        const uint8_t *species = view->species + at->cell_start;
+        int is_outside_test = count->test.kind != TEST_WITHIN;
+        for (const CountedSite *end = counted + count->sites.count; counted < end; counted++)
+            found += ((payload[counted->site.linear] + (uint32_t)counted->payload_add - lowest <=
+                       width) ^
+                      is_outside_test) &
+                     tables->members[counted->first_member + species[counted->site.linear]];
+        return found;
+    }
     for (int i = 0; i < count->sites.count && !(found && count->role != COUNT_INDEXES); i++) {
         const CountedSite *counted = &tables->counted_sites[count->sites.first + i];
         SiteIndex site = site_at(&tables->geometry, at, &counted->site);

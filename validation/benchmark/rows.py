@@ -46,6 +46,18 @@ ISING = Workload("ising", "ising.cfg", spparks_input="ising.in")
 GAS = Workload("gas", "lattice_gas.cfg", spparks_input="lattice_gas.in")
 TPD = Workload("tpd", "tpd.cfg", ("parameters.dose=2",))
 HEAT = Workload("heat source", "heat_source.cfg")
+POTTS = Workload("potts", "potts.cfg", spparks_input="potts.in", dimensions=3)
+PINNED = Workload("pinned grains", "pinned_grains.cfg", ("f=0.3",), dimensions=3)
+VACANCY = Workload("vacancy", "vacancy.cfg", dimensions=3)
+VACANCY_FCC = Workload(
+    "vacancy fcc",
+    "vacancy.cfg",
+    ("lattice.type=fcc",),
+    spparks_input="vacancy_fcc.in",
+    dimensions=3,
+)
+FILM_HEIGHTS = Workload("film heights", "film_heights.cfg", ("E_step=0.15",))
+FILM_LATTICE = Workload("film lattice", "film_lattice.cfg", ("layers=32",), dimensions=3)
 
 # Oxygen covers a small co lattice for good in the end, so its times are short enough to be rarely
 # absorbed.
@@ -60,6 +72,11 @@ ROWS = (
     Row(GAS, 32, 4096, 1500, "gpu"),
     Row(TPD, 32, 2048, 51, "gpu"),
     Row(HEAT, 64, 2048, 64, "gpu"),
+    Row(POTTS, 12, 1024, 10, "gpu"),
+    Row(PINNED, 12, 1024, 10, "gpu"),
+    Row(VACANCY, 20, 4096, 10000, "gpu"),
+    Row(FILM_HEIGHTS, 32, 4096, 5, "gpu"),
+    Row(FILM_LATTICE, 32, 2048, 5, "gpu"),
     Row(CO, 32, 64, 400, "cpu", "2x"),
     Row(CO, 128, 1, 1200, "cpu", "2x"),
     Row(CO, 1024, 1, 4, "cpu", "5x"),
@@ -72,5 +89,10 @@ ROWS = (
     Row(GAS, 1024, 1, 10, "cpu", "5x"),
     Row(TPD, 32, 12, 51, "cpu"),
     Row(HEAT, 64, 8, 64, "cpu"),
+    Row(POTTS, 24, 1, 100, "cpu", "5x"),
+    Row(PINNED, 16, 1, 200, "cpu"),
+    Row(VACANCY_FCC, 63, 1, 100, "cpu", "10x"),
+    Row(FILM_HEIGHTS, 32, 8, 5, "cpu"),
+    Row(FILM_LATTICE, 32, 8, 5, "cpu"),
     Row(CO, 32, 64 * CORES, 400, "cpu", f"{0.9 * CORES:.1f}x", threads=CORES),
 )

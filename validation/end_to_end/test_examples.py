@@ -10,6 +10,8 @@ SHORT_TIMES = {
     "co_cluster_expansion.cfg": 2e-8,
     "alloy_ageing.cfg": 1e-6,
     "ion_conductor.cfg": 2e-11,
+    "potts.cfg": 1e-3,
+    "pinned_grains.cfg": 1e-3,
 }
 
 

@@ -60,6 +60,15 @@ JOBS = {
     "event_limit": (CONFIGS / "tpd.cfg", {"run.events": 3000, "run.replicas": 5}),
     "coverage_limit": (CONFIGS / "zgb.cfg", {"run.until": "coverage.O >= 0.3"}),
     "zgb": example("zgb.cfg", 20, 3),
+    "potts": example("potts.cfg", 0.02, 2),
+    "pinned_grains": example("pinned_grains.cfg", 0.02, 1),
+    "film_heights": example("film_heights.cfg", 1.2, 3),
+    "film_lattice": example("film_lattice.cfg", 1.2, 3),
+    "vacancy": example("vacancy.cfg", 20, 3),
+    "tracers": (
+        CONFIGS / "vacancy.cfg",
+        {"run.time": 20, "lattice.type": "hcp", "species": '({name="A"; tracer=true;}, "V")'},
+    ),
     "open_and_prime": job(
         SMALL_MODELS["neighbour_counts"],
         5,
