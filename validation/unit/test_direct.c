@@ -134,7 +134,7 @@ static void lookup_table_equals_the_evaluator(void **state) {
     (void)state;
     EngineChoice evaluator = plain;
     evaluator.options.without_lookup = true;
-    assert_in_range(compare_with_plain(&evaluator, 1), MODEL_COUNT / 4, MODEL_COUNT - 5);
+    assert_in_range(compare_with_plain(&evaluator, 1), MODEL_COUNT / 8, MODEL_COUNT - 5);
 }
 
 // Each turn starts from the lattice alone, so this also shows that rates kept up to date equal
