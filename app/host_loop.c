@@ -106,7 +106,8 @@ static void sum_event_limits(Driver *driver, Batch batch) {
     int64_t first = (int64_t)batch.first_point * model->replicas;
     int64_t end = first + (int64_t)batch.point_count * model->replicas;
     for (int64_t replica = first; model->points->event_limit && replica < end; replica++) {
-        driver->event_limit += (double)model->points[replica / model->replicas].event_limit;
+        const Point *point = &model->points[replica / model->replicas];
+        driver->event_limit += (double)point->event_limit;
         driver->events_left += (double)stop_margins(driver->ensemble, replica).events;
     }
 }

@@ -5,7 +5,7 @@
 #include "physics/rates/formula.h"
 
 static int formula_count(const Definition *definition) {
-    return definition->knot_count ? 2 * definition->knot_count : definition->formulas != NULL;
+    return !definition->formulas ? 0 : definition->knot_count ? 2 * definition->knot_count : 1;
 }
 
 static bool parse_table(Reader *reader, const Scope *scope, Definition *definition) {

@@ -69,7 +69,8 @@ static bool parse_definitions(Reader *reader, int index) {
     }
     if (!is_usual_used)
         definition_free(&usual);
-    return done && (is_usual_used || (!parameter->sweep && parameter->definition->origin.line) ||
+    bool is_chosen = usual.setting && (parameter->sweep || !usual.setting->origin.line);
+    return done && (is_usual_used || !is_chosen ||
                     refuse(reader, usual.setting,
                            "every stage sets this parameter, so this would change nothing; use "
                            "another parameter in a stage's `set`"));

@@ -193,7 +193,8 @@ def test_stages(kmc):
     assert_agreement(binomial_deviation(table, expected))
     is_reset = leak > 1e-9
     assert table["events.on"] == pytest.approx(table["coverage.A"] * ~is_reset)
-    assert table["events.off"][-1] == pytest.approx(table["coverage.A"][9] - table["coverage.A"][-1])
+    lost = table["coverage.A"][9] - table["coverage.A"][-1]
+    assert table["events.off"][-1] == pytest.approx(lost)
     assert list(run.summary["rate.on"]) == list(run.summary["twice"]) == [0, 0]
 
 
@@ -232,8 +233,9 @@ def test_orderings_merge_only_if_they_always_agree(kmc, rate, events):
 
 def test_tpd_example_has_a_second_peak_at_the_high_dose(kmc):
     table = kmc.run(CONFIGS / "tpd.cfg", settings={"lattice.size": "[20,20]"}).table
+    temperatures = [290, 320, 330, 345, 370, 400]
     low, high = (
-        np.interp([290, 320, 330, 345, 370, 400], table["T"][rows], table["events.desorption"][rows])
+        np.interp(temperatures, table["T"][rows], table["events.desorption"][rows])
         for rows in ((table["dose"] == dose) & (table["time"] > 5) for dose in (0.4, 2))
     )
     assert low[1] < 0.01
