@@ -91,8 +91,10 @@ PORTABLE Interval interval_log(Interval a) {
 
 PORTABLE double whole_power(double base, int exponent) {
     double result = 1;
-    for (; exponent; exponent /= 2, base *= base)
+    for (; exponent; exponent /= 2) {
         result *= exponent % 2 ? base : 1;
+        base *= base;
+    }
     return result;
 }
 
