@@ -42,6 +42,8 @@ RUO2_B = Workload("ruo2 B", "ruo2.cfg", ("parameters.p_CO=5",), kmcos_model="ruo
 EXPANSION = Workload("cluster expansion", "co_cluster_expansion.cfg", ("p_CO=3",))
 ALLOY = Workload("alloy ageing", "alloy_ageing.cfg", dimensions=3)
 IONS = Workload("ion conductor", "ion_conductor.cfg", ("E=0.01",), dimensions=3)
+TWO_SITE = Workload("two-site", "two_site.cfg", ("flux=0.1",))
+PARTICLE = Workload("nanoparticle", "nanoparticle.cfg", ("T=500",), dimensions=3)
 ISING = Workload("ising", "ising.cfg", spparks_input="ising.in")
 GAS = Workload("gas", "lattice_gas.cfg", spparks_input="lattice_gas.in")
 TPD = Workload("tpd", "tpd.cfg", ("parameters.dose=2",))
@@ -77,6 +79,8 @@ ROWS = (
     Row(VACANCY, 20, 4096, 10000, "gpu"),
     Row(FILM_HEIGHTS, 32, 4096, 5, "gpu"),
     Row(FILM_LATTICE, 32, 2048, 5, "gpu"),
+    Row(TWO_SITE, 32, 4096, 1000, "gpu"),
+    Row(PARTICLE, 1, 4096, 1000, "gpu"),
     Row(CO, 32, 64, 400, "cpu", "2x"),
     Row(CO, 128, 1, 1200, "cpu", "2x"),
     Row(CO, 1024, 1, 4, "cpu", "5x"),
@@ -94,5 +98,7 @@ ROWS = (
     Row(VACANCY_FCC, 63, 1, 100, "cpu", "10x"),
     Row(FILM_HEIGHTS, 32, 8, 5, "cpu"),
     Row(FILM_LATTICE, 32, 8, 5, "cpu"),
+    Row(TWO_SITE, 32, 8, 1500, "cpu"),
+    Row(PARTICLE, 1, 8, 1000, "cpu"),
     Row(CO, 32, 64 * CORES, 400, "cpu", f"{0.9 * CORES:.1f}x", threads=CORES),
 )

@@ -59,6 +59,8 @@ JOBS = {
     "heat_source": example("heat_source.cfg", 6, 3),
     "event_limit": (CONFIGS / "tpd.cfg", {"run.events": 3000, "run.replicas": 5}),
     "coverage_limit": (CONFIGS / "zgb.cfg", {"run.until": "coverage.O >= 0.3"}),
+    "two_site": example("two_site.cfg", 3, 3),
+    "nanoparticle": example("nanoparticle.cfg", 5, 3),
     "zgb": example("zgb.cfg", 20, 3),
     "potts": example("potts.cfg", 0.02, 2),
     "pinned_grains": example("pinned_grains.cfg", 0.02, 1),

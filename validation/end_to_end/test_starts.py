@@ -63,7 +63,9 @@ def test_a_background_takes_whole_molecules_away(kmc):
 
 def test_a_filled_molecule_can_leave(kmc):
     leaving = [process("p", "D -> * + *", 1)]
-    run = kmc.run(job(["*", DIMER], leaving, BOX, time=50, initial=[{"species": "D", "count": 300}]))
+    run = kmc.run(
+        job(["*", DIMER], leaving, BOX, time=50, initial=[{"species": "D", "count": 300}])
+    )
     assert list(run.table["coverage.D"][[0, -1]]) == [0.5, 0]
 
 
@@ -76,7 +78,8 @@ def test_a_start_from_a_run_goes_by_name_and_replica(kmc, source):
     taken = [0, 1, 0]
     assert (stored(second) == np.array([0, 3, 2, 1])[stored(first)][taken]).all()
     assert (
-        stored(second, "lattice_part") == np.array([0, 4, 2, 3, 1])[stored(first, "lattice_part")][taken]
+        stored(second, "lattice_part")
+        == np.array([0, 4, 2, 3, 1])[stored(first, "lattice_part")][taken]
     ).all()
     for name in ("lattice_molecule", "labels"):
         assert (stored(second, name) == stored(first, name)[taken]).all()
