@@ -42,6 +42,7 @@ static char peek(Cursor *cursor) {
 static Term *parse_from_level(Cursor *cursor, int least);
 
 static void add_argument(Cursor *cursor, Term *call, Term *argument) {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the list holds pointers
     ARENA_APPEND(cursor->arena, call->arguments, call->argument_count, argument);
 }
 

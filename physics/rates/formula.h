@@ -203,6 +203,10 @@ PORTABLE_CALL Interval formula_range(const Instruction *next, const double *valu
     Interval stack[FORMULA_STACK_DEPTH], top = {0, 0};
     for (int depth = 0; next->operation != OP_END; next++) {
         Operation operation = next->operation;
+#ifdef __clang_analyzer__ // it cannot know that a program pops only what it has pushed
+        if ((operation > OP_TABLE && depth < 1) || (operation > OP_EQUAL && depth < 2))
+            break;
+#endif
         if (operation <= OP_POSITION) {
             stack[depth++] = top;
             top =
