@@ -1,4 +1,4 @@
-"""Energies, barriers and prefactors against values that are worked out by hand or by a direct sum."""
+"""Energies, barriers and prefactors against values worked out by hand or by a direct sum."""
 
 import itertools
 import math
@@ -152,7 +152,7 @@ def test_coulomb_energy(kmc, scatter, screening):
 
 
 def test_pair_energies_by_shell_and_by_distance(kmc, scatter):
-    squares = [1, 2, 3, 4, 5, 6, 8, 9, 10, 11, 12, 13]  # of the distances of the first twelve shells
+    squares = [1, 2, 3, 4, 5, 6, 8, 9, 10, 11, 12, 13]  # of the distances of twelve shells
     energies = {square: 0.1 * math.cos(square) for square in squares}
     expected = sum(
         energies.get(round((r / 2.5) ** 2), 0) + (r < 6) * 3 / r**2
@@ -258,14 +258,13 @@ def test_a_parameter_wins_over_a_constant_but_not_inside_a_function(kmc):
 
 
 def test_prefactors_and_barriers_follow_time(kmc):
+    barrier = "(100 + 40 * t) * kJ_mol"
     model = {
         "units": "physical",
         "parameters": {"T": "400 + 200 * t"},
         "lattice": preset("chain", 1000),
         "species": ["A", "*"],
-        "processes": [
-            process("leave", "A -> *", "tst_prefactor(T)", law="kra", barrier="(100 + 40 * t) * kJ_mol")
-        ],
+        "processes": [process("leave", "A -> *", "tst_prefactor(T)", law="kra", barrier=barrier)],
         "run": {"time": 1, "replicas": 32, "seed": 1},
     }
     time = np.linspace(0, 1, 20001)[1::2]

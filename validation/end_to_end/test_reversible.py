@@ -1,4 +1,4 @@
-"""Steps written with <-> reach the Boltzmann distribution, and `kmc check` tells which models do."""
+"""Steps written with <-> reach the Boltzmann distribution, and `kmc check` judges cycles."""
 
 import random
 import re
