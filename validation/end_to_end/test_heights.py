@@ -142,5 +142,4 @@ def test_octahedron_model_has_the_kpz_width_exponent(kmc, edge, first_time, repl
     text = film(preset("square", edge, edge), "mod(x + y, 2)", [single_step(4)], times, replicas)
     gains = np.diff(kmc.run(text).table["variance"][1:])
     exponent = math.log(gains[1] / gains[0], 4) / 2
-    print("exponent", exponent)
     assert exponent == pytest.approx(0.2414, abs=tolerance)

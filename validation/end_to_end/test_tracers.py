@@ -44,7 +44,6 @@ def test_vacancy_correlation_factor(kmc, kind, replicas):
     text = traced(preset(kind, *size), "A! V", [EXCHANGE], sites / neighbours, replicas, **more)
     table = kmc.run(text).table
     found, error = table["f"][-1], table["f.error"][-1]
-    print(kind, found, error)
     assert error < 0.003
     # A finite box and a finite walk each change the factor by a few parts in the number of sites.
     assert found == pytest.approx(expected, abs=STANDARD_ERRORS * error + 2 / sites)
@@ -71,7 +70,6 @@ def solute_table(kmc, edge, time, replicas):
 def test_five_frequency_solute_in_a_small_box(kmc):
     last = solute_table(kmc, 3, 4.0, 8000)
     exact = SoluteBox(3, FREQUENCIES).mean_square_displacement(4.0)
-    print(deviation(last, "msd.B", exact))
     assert_agreement([deviation(last, "msd.B", exact)])
     assert_disagreement([deviation(last, "msd.B", last["events.solute"] * 27 / 2)])
 
@@ -80,11 +78,6 @@ def test_five_frequency_solute_in_a_small_box(kmc):
 def test_five_frequency_correlation_factor(kmc):
     last = solute_table(kmc, 4, 150.0, 6000)
     uncorrelated = last["events.solute"] * 64 / 2
-    print(
-        last["msd.B"] / uncorrelated,
-        last["msd.B.error"] / uncorrelated,
-        manning_factor(FREQUENCIES),
-    )
     assert_agreement([deviation(last, "msd.B", manning_factor(FREQUENCIES) * uncorrelated)])
 
 
@@ -148,7 +141,7 @@ def test_knock_on_moves_the_particles_that_are_named(kmc, sources, squares):
 
 
 def test_created_particles_start_afresh_and_have_no_velocity(kmc):
-    """Each site is renewed at rate 1, so a particle's age is the least of t and a unit exponential."""
+    """Sites are renewed at rate 1, so an age is the least of t and a unit exponential."""
     processes = [
         process("swap", "A + A -> A + A", 1.0, tracer_from=[2, 1]),
         process("renewal", "A -> A", 1.0, tracer_from="new"),
