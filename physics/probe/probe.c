@@ -17,7 +17,7 @@ bool probe_open(Probe *probe, const Model *model, uint64_t seed, Error *error) {
     LatticeState state = {ARENA_NEW(arena, uint8_t, sites),
                           words ? ARENA_NEW(arena, uint32_t, (sites * words)) : NULL};
     probe->view = view_of(&probe->compiled.tables, 0, state.species, state.payload);
-    return initial_draw(model, &model->points[0], random_key(seed, 0, 0, RANDOM_INITIAL_STATE),
+    return initial_draw(model, &model->points[0], 0, random_key(seed, 0, 0, RANDOM_INITIAL_STATE),
                         state, error);
 }
 
