@@ -93,7 +93,7 @@ static bool read_line_of_bond(Reader *reader, char *line, const Origin *origin, 
 }
 
 static bool read_file_of_bonds(Reader *reader, const Setting *path, bool *has_cells) {
-    NamedFile file;
+    NamedFile file = {0};
     if (!read_named_file(reader, path, load_text_file, &file))
         return false;
     Lines lines = lines_of(file, &reader->scratch);

@@ -34,10 +34,10 @@ static void store_row(NeighbourList *list, int from, Neighbour *found, int64_t c
 static bool fill_by_distance(NeighbourList *list, Arena *scratch) {
     const Lattice *lattice = list->lattice;
     SiteGrid grid = site_grid_create(lattice, list->radius, scratch);
-    int64_t budget = pair_limit(lattice), room = 0;
+    int64_t budget = pair_limit(lattice), room = 16;
     if (!(site_grid_search_cost(&grid) * lattice->site_count <= (double)budget))
         return false;
-    Neighbour *found = NULL;
+    Neighbour *found = ARENA_NEW(scratch, Neighbour, room);
     for (int from = 0; from < lattice->site_count; from++) {
         int64_t count = site_grid_search(&grid, lattice->sites[from].position, found, room);
         budget -= count;

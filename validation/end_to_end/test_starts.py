@@ -27,7 +27,7 @@ def test_a_region_is_filled_and_counted(kmc):
     with h5py.File(kmc.run(text).folder / "results.h5") as file:
         states = file["lattice"][:].reshape(2, -1)
     for state, radius in zip(states, (10, 5), strict=True):
-        assert ((state == 1) == ((X - 12) ** 2 + (Y - 15) ** 2 < radius**2)).all()
+        assert ((state == 1) == (radius**2 > (X - 12) ** 2 + (Y - 15) ** 2)).all()
         assert np.sum(state == 2) == np.sum(state[X >= 30] == 2) == 75
 
 
