@@ -64,7 +64,7 @@ static bool read_list_of_bonds(Reader *reader, const Setting *list, bool *has_ce
 
 static bool read_line_of_bond(Reader *reader, char *line, const Origin *origin, bool *has_cells) {
     int dimensions = reader->model->lattice.dimensions, count = 0;
-    const char *words[6];
+    const char *words[6] = {0};
     while (count < LENGTH(words) && (words[count] = word_take(&line, " \t,;")))
         count++;
     if (count != 2 && count != 2 + dimensions)
@@ -72,7 +72,7 @@ static bool read_line_of_bond(Reader *reader, char *line, const Origin *origin, 
                        "a bond is two sites, then either nothing or the %d offsets of the second "
                        "one's cell; start a comment with #",
                        dimensions);
-    int ends[2];
+    int ends[2] = {0};
     for (int i = 0; i < 2; i++)
         if ((ends[i] = find_basis_site(reader, words[i])) < 0)
             return fail_at(reader->error, origin,
