@@ -132,10 +132,10 @@ def test_a_step_edge_barrier_roughens_the_film(kmc):
 
 
 # The squared width is a constant plus a power of time, so differences give the exponent. The
-# tolerance covers the scatter, and the corrections of early times and of a finite box.
+# tolerance is three standard errors (0.010 and 0.003), and 0.01 for early times and a finite box.
 @pytest.mark.parametrize(
     ("edge", "first_time", "replicas", "tolerance"),
-    [(128, 5.0, 8, 0.04), pytest.param(512, 10.0, 6, 0.015, marks=pytest.mark.slow)],
+    [(256, 2.0, 4, 0.04), pytest.param(512, 2.0, 12, 0.02, marks=pytest.mark.slow)],
 )
 def test_octahedron_model_has_the_kpz_width_exponent(kmc, edge, first_time, replicas, tolerance):
     times = [first_time, 4 * first_time, 16 * first_time]

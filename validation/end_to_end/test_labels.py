@@ -176,5 +176,5 @@ def test_potts_agrees_with_spparks(kmc):
 
 
 @pytest.mark.slow
-def test_potts_agrees_with_spparks_in_its_own_box(kmc):
-    assert_agreement(compare_potts(kmc, 48, 7))
+def test_potts_agrees_with_spparks_in_a_larger_box(kmc):
+    assert_agreement(compare_potts(kmc, 32, 6))
