@@ -39,7 +39,24 @@ endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:${c_flags}>")
 
 file(GLOB_RECURSE physics_sources CONFIGURE_DEPENDS physics/*.c)
+list(FILTER physics_sources EXCLUDE REGEX "cpu/loops.c$")
 add_library(kmc_physics STATIC ${physics_sources})
+
+# The hot loops, once for each instruction set.
+function(add_cpu_loops name)
+  add_library(${name} OBJECT physics/cpu/loops.c)
+  target_compile_definitions(${name} PRIVATE KMC_CPU_LOOPS=${name})
+  target_compile_options(${name} PRIVATE ${ARGN})
+  target_include_directories(${name} SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
+  target_sources(kmc_physics PRIVATE $<TARGET_OBJECTS:${name}>)
+endfunction()
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_cpu_loops(cpu_loops_avx2 -mavx2 -mfma -mbmi -mbmi2)
+  add_cpu_loops(cpu_loops_baseline -O1) # for the few CPUs without AVX2; this builds faster
+else()
+  add_cpu_loops(cpu_loops_baseline)
+endif()
+
 target_include_directories(kmc_physics SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR}
                                               PRIVATE ${SPGLIB_INCLUDE_DIR})
 target_link_libraries(kmc_physics PUBLIC OpenMP::OpenMP_C m

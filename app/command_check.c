@@ -3,14 +3,15 @@
 #include "app/job.h"
 #include "app/machine.h"
 #include "physics/base/names.h"
+#include "physics/control/choice.h"
 
-static void print_plan(const Model *model, const Plan *plan) {
+static void print_plan(const Model *model, const Plan *plan, Method first) {
     printf("\nrun: %d sweep point%s, %d replica%s of each\n", model->point_count,
            model->point_count == 1 ? "" : "s", model->replicas, model->replicas == 1 ? "" : "s");
     printf("memory: about %s", format_bytes(plan->host_bytes).text);
     if (plan->on_gpu)
         printf(", and %s on the GPU", format_bytes(plan->gpu_bytes).text);
-    printf("\nmethod: %s, with rates %s\n", plan->method->runs_as,
+    printf("\nmethod: %s, with rates %s\n", method_names[first],
            plan->estimate.uses_lookup ? "from a look-up table" : "worked out for each event");
     printf("device: %s", plan->device_text);
     if (plan->no_gpu.kind != ERROR_NONE)
@@ -55,8 +56,12 @@ Outcome command_check(const Options *options, Error *error) {
     bool ok = job_read_model(&job, options, error);
     Plan plan = {.method = job.method};
     int process = -1;
+    Method first = METHOD_DIRECT;
     ok = ok && find_process(&job, options->process, &process, error) &&
-         plan_make(&plan, job.model, options->device, options->threads, error);
+         plan_make(&plan, job.model, options->device, options->threads, error) &&
+         estimate_first_method(job.model,
+                               &(EngineOptions){.threads = plan.threads, .method = plan.method},
+                               &first, error);
     if (ok) {
         describe_lattice(stdout, job.model);
         putchar('\n');
@@ -64,7 +69,7 @@ Outcome command_check(const Options *options, Error *error) {
         ok = print_rates(&job, process, error);
     }
     if (ok)
-        print_plan(job.model, &plan);
+        print_plan(job.model, &plan, first);
     job_free(&job);
     return ok ? OUTCOME_FINISHED : OUTCOME_FAILED;
 }

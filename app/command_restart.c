@@ -27,11 +27,11 @@ static bool read_elsewhere(const char *path, Job *job, Error *error) {
 }
 
 static bool apply_options(Job *job, const Options *options, Error *error) {
-    if (options->method && options->method != job->method)
+    if (options->has_method && options->method != job->method)
         return fail_input(error,
                           "--method: the run was started with %s, and a restart cannot change "
                           "that. Leave the option out",
-                          job->method->name);
+                          job->provenance.method);
     ModelSource source = source_with_overrides(&job->provenance.source, options->overrides,
                                                options->override_count, &job->arena);
     return job_extend(job, &source, error);

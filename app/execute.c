@@ -9,6 +9,7 @@
 #include "app/machine.h"
 #include "app/published.h"
 #include "app/wall_clock.h"
+#include "physics/control/engine.h"
 
 // Writes the files of a run.
 typedef struct {
@@ -59,7 +60,7 @@ static void introduce(const Job *job, const Plan *plan, const RunFolder *folder,
     console_note("seed: %" PRIu64 "%s", job->provenance.seed,
                  job->model->has_seed ? "" : " (drawn; set run.seed to repeat the run)");
     console_note("%s in %s: method %s on %s", is_new ? "starting" : "resuming", folder->path,
-                 plan->method->runs_as, plan->device_text);
+                 job->provenance.method, plan->device_text);
 }
 
 static void report_speed(const LoopReport *report, const Plan *plan) {
@@ -69,6 +70,12 @@ static void report_speed(const LoopReport *report, const Plan *plan) {
                  report->events, seconds, seconds > 0 ? (double)report->events / seconds : 0,
                  plan->device_text, wall_clock() - seconds - report->output_seconds,
                  report->output_seconds, machine_peak_bytes() / 1e6);
+    char methods[64] = "";
+    for (Method method = METHOD_DIRECT; method < METHOD_COUNT; method++)
+        if (report->methods_used >> method & 1)
+            snprintf(methods + strlen(methods), sizeof methods - strlen(methods), "%s%s",
+                     *methods ? ", " : "", method_names[method]);
+    console_note("methods: %s", *methods ? methods : "none");
     if (plan->on_gpu)
         console_note("launches: %" PRIu64 ", longest %.2f ms", report->launches,
                      1000 * report->longest_launch);
@@ -104,8 +111,10 @@ static Outcome simulate(Job *job, Publisher *publisher, RunFolder *folder, const
         return OUTCOME_FAILED;
     introduce(job, &plan, folder, is_new);
     HostLoop loop = {
-        .open_engine = plan.on_gpu ? plan.method->open_gpu : plan.method->open_cpu,
-        .engine_options = {.threads = plan.threads, .slice_seconds = options->launch_time},
+        .open_engine = plan.on_gpu ? engine_open_gpu : engine_open_cpu,
+        .engine_options = {.threads = plan.threads,
+                           .slice_seconds = options->launch_time,
+                           .method = job->method},
         .max_walltime = options->max_walltime,
         .checkpoint_every = options->checkpoint_every,
         .write_checkpoint = publish,

@@ -121,6 +121,9 @@ static bool run_batch(Driver *driver, Batch batch, Error *error) {
     bool ok = checkpoint_if_due(driver, engine, error) && drive(driver, engine, batch, error);
     LoopReport *report = driver->report;
     report->events += engine->progress.events;
+    report->methods_used |= engine->progress.methods_used;
+    report->advance_seconds -= engine->progress.saving_seconds;
+    report->output_seconds += engine->progress.saving_seconds;
     report->launches += engine->progress.launches;
     report->longest_launch = fmax(report->longest_launch, engine->progress.longest_launch);
     engine->close(engine);

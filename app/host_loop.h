@@ -21,6 +21,7 @@ typedef struct {
     double longest_launch;  // s
     double advance_seconds; // spent running events
     double output_seconds;  // spent saving engines and writing checkpoints
+    unsigned methods_used;  // a bit for each Method
 } LoopReport;
 
 // Ends with a checkpoint. After a failure it writes nothing more.

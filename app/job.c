@@ -6,6 +6,7 @@
 #include "app/host_loop.h"
 #include "app/job_difference.h"
 #include "io/start/start.h"
+#include "physics/control/choice.h"
 #include "physics/state/start.h"
 
 ModelSource source_with_overrides(const ModelSource *source, const char *const *overrides,
@@ -38,8 +39,8 @@ static bool draw_seed(uint64_t *seed, Error *error) {
 
 bool job_read_model(Job *job, const Options *options, Error *error) {
     Provenance *provenance = &job->provenance;
-    job->method = options->method ? options->method : method_default();
-    provenance->method = job->method->name;
+    job->method = options->method;
+    provenance->method = method_names[job->method];
     if (!config_read_file(options->operand, &job->arena, &provenance->source, error))
         return false;
     provenance->source.path = options->operand;
@@ -54,8 +55,8 @@ bool job_read_model(Job *job, const Options *options, Error *error) {
 bool job_read_checkpoint(Job *job, const char *path, Error *error) {
     if (!provenance_read(path, &job->arena, &job->provenance, error))
         return false;
-    job->method = method_find(job->provenance.method, &(Origin){.file = path}, error);
-    if (!job->method || !load_own_model(job, error))
+    if (!method_find(job->provenance.method, &(Origin){.file = path}, &job->method, error) ||
+        !load_own_model(job, error))
         return false;
     ensemble_init(&job->ensemble, job->model, job->provenance.seed);
     return checkpoint_read(path, job->model, &job->ensemble, error);

@@ -9,7 +9,7 @@
 typedef struct {
     Arena arena; // owns the strings of the provenance, and the Model itself
     Provenance provenance;
-    const Method *method;
+    Method method;
     Model *model;
     Ensemble ensemble; // its model is NULL until the job is started or read
     bool is_saved;     // the checkpoint in the job's folder holds this very state

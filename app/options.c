@@ -76,8 +76,8 @@ static bool take_device(const Given *given) {
 }
 
 static bool take_method(const Given *given) {
-    given->options->method = method_find(given->value, &given->origin, given->error);
-    return given->options->method != NULL;
+    given->options->has_method = true;
+    return method_find(given->value, &given->origin, &given->options->method, given->error);
 }
 
 static bool take_threads(const Given *given) {
@@ -139,7 +139,8 @@ static const OptionRule rules[] = {
      "replace a setting, as in --set run.time=50"},
     {"--process", 0, "NAME", OPTIONS_CHECK, take_process, "show its energies, barrier and rate"},
     {"--device", 0, "NAME", OPTIONS_PLAN, take_device, "auto (default), cpu or gpu"},
-    {"--method", 0, "NAME", OPTIONS_PLAN, take_method, "auto (default) or direct"},
+    {"--method", 0, "NAME", OPTIONS_PLAN, take_method,
+     "auto (default), direct, thinning or relaxation"},
     {"--threads", 0, "N", OPTIONS_PLAN, take_threads, "CPU threads (default: all that it may use)"},
     {"--max-walltime", 0, "TIME", OPTIONS_RUN, take_max_walltime,
      "stop with a checkpoint after 90, 30m, 2h, HH:MM:SS"},

@@ -21,7 +21,8 @@ typedef struct {
     const char *process; // to explain; NULL if none was given
     const char **overrides;
     int override_count;
-    const Method *method; // NULL if none was given
+    Method method;
+    bool has_method;
     Device device;
     int threads;
     double max_walltime;     // s; may be infinite

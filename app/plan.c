@@ -4,22 +4,10 @@
 
 #include "app/machine.h"
 #include "physics/base/names.h"
+#include "physics/control/choice.h"
 #include "physics/measure/results.h"
 
 static const double PROGRAM_BYTES = 64e6; // code, libraries, stacks and buffers
-
-// A method with no engines is not available yet.
-static const Method methods[] = {
-    {"auto", "direct", direct_estimate, direct_open_cpu, direct_open_gpu},
-    {"direct", "direct", direct_estimate, direct_open_cpu, direct_open_gpu},
-    {.name = "thinning"},
-    {.name = "relaxation"},
-};
-enum { METHOD_COUNT = LENGTH(methods) };
-
-const Method *method_default(void) {
-    return &methods[0];
-}
 
 static int choose(const char *name, const char *const *names, int count, const Origin *origin,
                   Error *error) {
@@ -31,18 +19,11 @@ static int choose(const char *name, const char *const *names, int count, const O
     return index;
 }
 
-const Method *method_find(const char *name, const Origin *origin, Error *error) {
-    const char *names[METHOD_COUNT];
-    for (int i = 0; i < METHOD_COUNT; i++)
-        names[i] = methods[i].name;
-    int index = choose(name, names, METHOD_COUNT, origin, error);
-    if (index < 0)
-        return NULL;
-    if (methods[index].open_cpu)
-        return &methods[index];
-    error_set(error, ERROR_INPUT, origin,
-              "the method \"%s\" is not available in this version. Use auto or direct", name);
-    return NULL;
+bool method_find(const char *name, const Origin *origin, Method *method, Error *error) {
+    int index = choose(name, method_names, METHOD_COUNT, origin, error);
+    if (index >= 0)
+        *method = (Method)index;
+    return index >= 0;
 }
 
 bool device_find(const char *name, const Origin *origin, Device *device, Error *error) {
@@ -72,6 +53,8 @@ bool plan_check_state_fits(const Model *model, double held_bytes, Error *error) 
 
 static bool plan_gpu(Plan *plan, const Model *model, Error *error) {
     Error cause = {0};
+    if (isinf(plan->estimate.gpu_seconds))
+        return fail_input(error, "one event of this model could outlast the limit on a GPU launch");
     if (!gpu_start(&plan->gpu, &cause))
         return fail_system(error, "no usable GPU: %s", cause.message);
     plan->gpu_bytes = ensemble_bytes(model) + plan->estimate.work_bytes;
@@ -79,7 +62,7 @@ static bool plan_gpu(Plan *plan, const Model *model, Error *error) {
     if (!check_fits(model, plan->gpu_bytes, limit, error))
         return false;
     plan->on_gpu = true;
-    plan->host_bytes = state_bytes(model);
+    plan->host_bytes = state_bytes(model) + plan->estimate.clock_bytes;
     snprintf(plan->device_text, sizeof plan->device_text, "gpu (%s)", plan->gpu.name);
     return true;
 }
@@ -95,7 +78,8 @@ static bool auto_takes_gpu(Plan *plan, const Model *model) {
     if (!gpu_has_driver(&cause))
         return fail_system(&plan->no_gpu, "no usable GPU: %s", cause.message);
     bool cpu_wins = plan->estimate.cpu_seconds / plan->threads <= plan->estimate.gpu_seconds;
-    if (cpu_wins && plan->host_bytes <= machine_memory().bytes)
+    if (isinf(plan->estimate.gpu_seconds) ||
+        (cpu_wins && plan->host_bytes <= machine_memory().bytes))
         return false;
     if (plan_gpu(plan, model, &plan->no_gpu))
         return true;
@@ -107,10 +91,11 @@ static bool auto_takes_gpu(Plan *plan, const Model *model) {
 }
 
 bool plan_make(Plan *plan, const Model *model, Device device, int threads, Error *error) {
-    if (!plan->method->estimate(model, &plan->estimate, error))
+    if (!estimate_run(model, &(EngineOptions){.threads = threads, .method = plan->method},
+                      &plan->estimate, error))
         return false;
-    plan->threads = threads < plan->estimate.replicas ? threads : (int)plan->estimate.replicas;
-    plan->host_bytes = state_bytes(model) + plan->estimate.work_bytes;
+    plan->threads = (int)fmin(threads, plan->estimate.useful_threads);
+    plan->host_bytes = state_bytes(model) + plan->estimate.clock_bytes + plan->estimate.work_bytes;
     if (device == DEVICE_GPU) {
         if (plan_gpu(plan, model, error))
             return true;

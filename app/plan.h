@@ -3,31 +3,22 @@
 #define KMC_APP_PLAN_H
 
 #include "gpu/gpu.h"
-#include "physics/direct/direct.h"
+#include "physics/control/estimate.h"
 
-typedef struct {
-    const char *name;
-    const char *runs_as; // the method that "auto" takes, or else `name`
-    bool (*estimate)(const Model *model, DirectEstimate *estimate, Error *error);
-    EngineOpen *open_cpu, *open_gpu;
-} Method;
-
-const Method *method_default(void);
-// NULL if the name is unknown, or the method is not available.
-const Method *method_find(const char *name, const Origin *origin, Error *error);
+bool method_find(const char *name, const Origin *origin, Method *method, Error *error);
 
 typedef enum { DEVICE_AUTO, DEVICE_CPU, DEVICE_GPU } Device;
 
 bool device_find(const char *name, const Origin *origin, Device *device, Error *error);
 
 typedef struct {
-    const Method *method;
-    DirectEstimate estimate;
+    Method method; // as asked for
+    Estimate estimate;
     double host_bytes;
     bool on_gpu;
     GpuInfo gpu;
     double gpu_bytes;
-    int threads;           // of the CPU that have a replica to run
+    int threads;           // of the CPU that have work to do
     char device_text[300]; // "cpu (2 threads)" or "gpu (NAME)"
     Error no_gpu;          // why "auto" could not use a GPU; its kind is ERROR_NONE if it could
 } Plan;

@@ -10,6 +10,10 @@ bool cuda_ok(cudaError_t status, const char *doing, Error *error) {
                        cudaGetErrorName(status));
 }
 
+bool card_attribute(enum cudaDeviceAttr attribute, int *value, Error *error) {
+    return cuda_ok(cudaDeviceGetAttribute(value, attribute, 0), "describing itself", error);
+}
+
 bool gpu_has_driver(Error *error) {
     int version = 0;
     if (cudaDriverGetVersion(&version) != cudaSuccess || version == 0)
@@ -43,7 +47,7 @@ bool gpu_start(GpuInfo *info, Error *error) {
 }
 
 // The runtime clears memory with a kernel, which must be as short as any other.
-static bool clear(char *block, size_t bytes, Error *error) {
+bool device_clear(char *block, size_t bytes, Error *error) {
     const size_t piece = 1 << 30;
     for (size_t done = 0; done < bytes; done += piece)
         if (!cuda_ok(cudaMemset(block + done, 0, bytes - done < piece ? bytes - done : piece),
@@ -60,7 +64,7 @@ bool device_allocate(DeviceMemory *memory, void **block, const void *source, siz
     if (!cuda_ok(cudaMalloc(block, bytes), "reserving memory", error))
         return false;
     ARENA_APPEND(&memory->arena, memory->blocks, memory->count, *block);
-    return source ? device_copy(*block, source, bytes, error) : clear(*block, bytes, error);
+    return source ? device_copy(*block, source, bytes, error) : device_clear(*block, bytes, error);
 }
 
 void device_memory_free(DeviceMemory *memory) {

@@ -9,6 +9,8 @@
 // `doing` completes "the GPU failed while ...".
 bool cuda_ok(cudaError_t status, const char *doing, Error *error);
 
+bool card_attribute(enum cudaDeviceAttr attribute, int *value, Error *error);
+
 typedef struct {
     Arena arena;
     void **blocks;
@@ -20,6 +22,7 @@ bool device_allocate(DeviceMemory *memory, void **block, const void *source, siz
                      Error *error);
 void device_memory_free(DeviceMemory *memory);
 
+bool device_clear(char *block, size_t bytes, Error *error);
 // In either direction.
 bool device_copy(void *to, const void *from, size_t bytes, Error *error);
 

@@ -16,8 +16,9 @@ typedef struct {
     SelectShape shape;
     DirectLaunch launch;
     double slice_seconds;
-    cudaEvent_t moments[3]; // before, between and after the kernels
-    int32_t *running;       // the host's copy of the list
+    Kernel update;
+    Launcher launcher;
+    int32_t *running; // the host's copy of the list
     EngineProgress at_open;
 } GpuEngine;
 
@@ -81,30 +82,10 @@ static bool upload_running(GpuEngine *self, Error *error) {
                        self->launch.running_count * sizeof(int32_t), error);
 }
 
-static bool launch_kernel(GpuEngine *self, const void *kernel, int team_width, size_t shared_bytes,
-                          Error *error) {
+static bool launch_kernel(GpuEngine *self, const Kernel *kernel, int team_width, Error *error) {
     int teams = WARP / team_width;
-    dim3 grid = {(unsigned)(self->launch.count + teams - 1) / teams, 1, 1}, block = {WARP, 1, 1};
-    void *arguments[] = {&self->launch};
-    self->engine.progress.launches++;
-    return cuda_ok(cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, NULL),
-                   "launching a kernel", error);
-}
-
-static bool note_moment(GpuEngine *self, int moment, Error *error) {
-    return cuda_ok(cudaEventRecord(self->moments[moment], NULL), "running a kernel", error);
-}
-
-static bool note_durations(GpuEngine *self, Error *error) {
-    for (int i = 0; i < 2; i++) {
-        float milliseconds;
-        if (!cuda_ok(cudaEventElapsedTime(&milliseconds, self->moments[i], self->moments[i + 1]),
-                     "timing a kernel", error))
-            return false;
-        self->engine.progress.longest_launch =
-            fmax(self->engine.progress.longest_launch, 1e-3 * milliseconds);
-    }
-    return true;
+    return launcher_launch(&self->launcher, kernel, (self->launch.count + teams - 1) / teams,
+                           (void *[]){&self->launch}, error);
 }
 
 // Takes whole waves, so that the card stays full, and shares the slice among them.
@@ -124,15 +105,9 @@ static bool advance(Engine *engine, Error *error) {
         return true;
     plan_launch(self);
     LaunchTotals totals;
-    if (!note_moment(self, 0, error) ||
-        !launch_kernel(self, self->shape.kernel, self->shape.team_width, self->shape.shared_bytes,
-                       error) ||
-        !note_moment(self, 1, error) ||
-        !launch_kernel(self, update_kernel(), UPDATE_TEAM_WIDTH, 0, error) ||
-        !note_moment(self, 2, error) ||
-        !cuda_ok(cudaMemcpy(&totals, launch->totals, sizeof totals, cudaMemcpyDeviceToHost),
-                 "running a kernel", error) ||
-        !note_durations(self, error))
+    if (!launch_kernel(self, &self->shape.kernel, self->shape.team_width, error) ||
+        !launch_kernel(self, &self->update, UPDATE_TEAM_WIDTH, error) ||
+        !launcher_copy(&self->launcher, &totals, launch->totals, sizeof totals, error))
         return false;
     launch->first = (int32_t)(((int64_t)launch->first + launch->count) % launch->running_count);
 
@@ -160,10 +135,7 @@ static bool save(Engine *engine, Error *error) {
 
 static void close_engine(Engine *engine) {
     GpuEngine *self = (GpuEngine *)engine;
-    // This fails only after a fault, which has been reported.
-    for (int i = 0; i < 3 && self->moments[i]; i++)
-        if (cudaEventDestroy(self->moments[i]) != cudaSuccess)
-            break;
+    launcher_free(&self->launcher);
     device_memory_free(&self->memory);
     direct_batch_free(&self->batch);
     Arena arena = self->arena;
@@ -173,19 +145,13 @@ static void close_engine(Engine *engine) {
 static bool prepare(GpuEngine *self, Error *error) {
     DirectBatch *batch = &self->batch;
     DirectLaunch *launch = &self->launch;
-    if (!direct_fits_a_launch(&batch->compiled))
-        return fail_input(error, "one event of this model could outlast a GPU launch; use "
-                                 "--device cpu, or interactions of a shorter range");
     self->running = ARENA_NEW(&self->arena, int32_t, batch->replica_count);
     progress_from_ledger(&self->at_open, &batch->ledger, batch->replica_count,
-                         batch->ensemble->model->replicas);
+                         batch->ensemble->model->replicas, METHOD_DIRECT);
     self->engine.progress = self->at_open;
-    for (int i = 0; i < 3; i++)
-        if (!cuda_ok(cudaEventCreate(&self->moments[i]), "starting", error))
-            return false;
-    // Asking about the update kernel loads it, which would otherwise count as its first launch.
-    struct cudaFuncAttributes unused;
-    return cuda_ok(cudaFuncGetAttributes(&unused, update_kernel()), "loading a kernel", error) &&
+    self->launcher.progress = &self->engine.progress;
+    self->update = (Kernel){.function = update_kernel(), .threads = WARP};
+    return kernel_prepare(&self->update, error) &&
            choose_select_shape(batch, &self->shape, error) && upload_tables(self, error) &&
            upload_ledger(self, error) &&
            device_allocate(&self->memory, (void **)&launch->totals, NULL, sizeof(LaunchTotals),

@@ -1,32 +1,15 @@
 #include "gpu/direct_shape.h"
 
-#include "gpu/device.h"
 #include "gpu/direct_kernels.h"
 
-static bool card_attribute(enum cudaDeviceAttr attribute, int *value, Error *error) {
-    return cuda_ok(cudaDeviceGetAttribute(value, attribute, 0), "describing itself", error);
-}
-
-// `resident` stays 0 if a block would need more shared memory than the card has.
 static bool make_shape(const DirectPlan *plan, int width, bool in_shared, SelectShape *shape,
                        Error *error) {
     size_t each = (size_t)width * DRAW_BYTES + (in_shared ? plan->layout.end : 0);
-    *shape = (SelectShape){(in_shared ? select_kernel_shared : select_kernel_global)(plan, width),
-                           width, each * (WARP / width), 0};
-    int most_bytes, multiprocessors, blocks;
-    if (!card_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, &most_bytes, error) ||
-        !card_attribute(cudaDevAttrMultiProcessorCount, &multiprocessors, error))
+    const void *function = (in_shared ? select_kernel_shared : select_kernel_global)(plan, width);
+    *shape = (SelectShape){{function, WARP, each * (WARP / width), 0}, width, 0};
+    if (!kernel_prepare(&shape->kernel, error))
         return false;
-    if (shape->shared_bytes > (size_t)most_bytes)
-        return true;
-    if (!cuda_ok(cudaFuncSetAttribute(shape->kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                      most_bytes),
-                 "loading a kernel", error) ||
-        !cuda_ok(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, shape->kernel, WARP,
-                                                               shape->shared_bytes),
-                 "loading a kernel", error))
-        return false;
-    shape->resident = (int64_t)blocks * multiprocessors * (WARP / width);
+    shape->resident = shape->kernel.resident * (WARP / width);
     return true;
 }
 

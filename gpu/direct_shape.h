@@ -2,13 +2,13 @@
 #ifndef KMC_GPU_DIRECT_SHAPE_H
 #define KMC_GPU_DIRECT_SHAPE_H
 
+#include "gpu/launcher.h"
 #include "physics/direct/batch.h"
 
 typedef struct {
-    const void *kernel;
+    Kernel kernel;
     int team_width;
-    size_t shared_bytes; // of a block
-    int64_t resident;    // replicas that the card runs at once
+    int64_t resident; // replicas that the card runs at once
 } SelectShape;
 
 bool choose_select_shape(const DirectBatch *batch, SelectShape *shape, Error *error);

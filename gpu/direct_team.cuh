@@ -20,7 +20,8 @@ static __device__ __forceinline__ Assignment assign_replica(const DirectLaunch &
     return {{(int)threadIdx.x % width, width},
             replica,
             launch.workspaces + replica * launch.plan.layout.end,
-            index < launch.count && launch.ledger.replicas[replica].status == REPLICA_RUNNING};
+            index < launch.count &&
+                replica_runs_by(&launch.ledger.replicas[replica], METHOD_DIRECT)};
 }
 
 #endif

@@ -16,7 +16,9 @@ bool gpu_start(GpuInfo *info, Error *error);
 // Whether a driver is installed. Takes no time, and does not start the GPU.
 bool gpu_has_driver(Error *error);
 
-// Needs gpu_start, and ensemble_bytes + DirectEstimate.work_bytes of free GPU memory.
+// Needs gpu_start, and ensemble_bytes + Estimate.work_bytes of free GPU memory.
+EngineOpen engine_open_gpu;
+// The direct method alone.
 EngineOpen direct_open_gpu;
 
 #endif

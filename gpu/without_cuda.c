@@ -16,3 +16,8 @@ Engine *direct_open_gpu(Ensemble *ensemble, Batch batch, const EngineOptions *op
     gpu_has_driver(error);
     return NULL;
 }
+
+Engine *engine_open_gpu(Ensemble *ensemble, Batch batch, const EngineOptions *options,
+                        Error *error) {
+    return direct_open_gpu(ensemble, batch, options, error);
+}

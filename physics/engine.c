@@ -21,12 +21,13 @@ Ledger batch_ledger(const Ensemble *ensemble, Batch batch) {
 }
 
 void progress_from_ledger(EngineProgress *progress, const Ledger *ledger, int64_t count,
-                          int replicas_a_point) {
+                          int replicas_a_point, Method method) {
     progress->running = 0;
     progress->time = progress->share_done = 0;
     for (int64_t i = 0; i < count; i++) {
         const Replica *replica = &ledger->replicas[i];
-        progress->running += replica->status == REPLICA_RUNNING;
+        progress->running += method == METHOD_AUTO ? replica->status == REPLICA_RUNNING
+                                                   : replica_runs_by(replica, method);
         progress->time += replica->reached / (double)count;
         progress->share_done +=
             replica->reached / ledger->schedules[i / replicas_a_point].end / (double)count;

@@ -18,7 +18,11 @@ Ledger batch_ledger(const Ensemble *ensemble, Batch batch);
 typedef struct {
     int threads;          // of the CPU, at least 1
     double slice_seconds; // how long one call of `advance` should take
-    bool without_lookup;  // evaluates every rate afresh, which tests compare with the table
+    Method method;
+    // For tests.
+    int clock_grain;     // low bits of each clock to round away, so that clocks tie
+    double window_scale; // of the tiled methods' windows and regions, if not 0
+    bool without_lookup; // evaluates every rate afresh, which tests compare with the table
 } EngineOptions;
 
 // Since the engine was opened.
@@ -29,11 +33,14 @@ typedef struct {
     double share_done;     // time / end, likewise
     uint64_t launches;     // of GPU kernels
     double longest_launch; // s
+    double saving_seconds; // that `advance` spent on bringing the final state to the host
+    unsigned methods_used; // a bit for each Method
 } EngineProgress;
 
-// Sets `running`, `time` and `share_done` from the first `count` replicas of a ledger.
+// Sets `running`, `time` and `share_done` from the first `count` replicas of a ledger. Unless the
+// method is METHOD_AUTO, only those that it can run count as running.
 void progress_from_ledger(EngineProgress *progress, const Ledger *ledger, int64_t count,
-                          int replicas_a_point);
+                          int replicas_a_point, Method method);
 
 typedef struct Engine Engine;
 struct Engine {

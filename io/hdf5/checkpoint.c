@@ -56,6 +56,8 @@ bool checkpoint_write(const char *path, const char *previous_path, const Provena
 bool checkpoint_read(const char *path, Model *model, Ensemble *ensemble, Error *error) {
     File file;
     file_open(&file, path, FILE_CHECKPOINT, error);
+    if (!file.failed && H5Lexists(file.id, CLOCKS_FIELD, H5P_DEFAULT) > 0)
+        ensemble_add_clocks(ensemble);
     StateField *fields;
     int count = list_fields(ensemble, &file.arena, &fields);
     // The model keeps its own values unless the whole file is sound.

@@ -9,15 +9,18 @@
 #include <stdint.h>
 #include <string.h>
 
-// PORTABLE functions are always inlined. PORTABLE_CALL ones are too large for that.
+// PORTABLE functions are always inlined. PORTABLE_LARGE ones are only on the GPU, where a call is
+// dear, and PORTABLE_CALL ones never.
 #ifdef __CUDACC__
 #define PORTABLE static __device__ __forceinline__
+#define PORTABLE_LARGE PORTABLE
 #define PORTABLE_CALL static __device__ __noinline__ __attribute__((unused))
 #define UNROLLED _Pragma("unroll")
 #define NOT_UNROLLED _Pragma("unroll 1")
 enum { IS_DEVICE_CODE = 1 };
 #else
 #define PORTABLE static inline __attribute__((always_inline))
+#define PORTABLE_LARGE PORTABLE_CALL
 #define PORTABLE_CALL static __attribute__((noinline, unused))
 #define UNROLLED _Pragma("GCC unroll 16")
 #define NOT_UNROLLED _Pragma("GCC unroll 1")

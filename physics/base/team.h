@@ -1,5 +1,6 @@
-// The threads that work on one replica together: a few lanes of a warp on the GPU, and a single
-// thread on the CPU. All teams of a warp stay in step, so every lane must reach each call here.
+// The threads that work on one replica or tile together: lanes of a warp or block on the GPU, and a
+// single thread on the CPU. All teams of a warp stay in step, so every lane must reach each call
+// here.
 #ifndef KMC_BASE_TEAM_H
 #define KMC_BASE_TEAM_H
 
@@ -19,11 +20,55 @@ PORTABLE void team_sync(void) {
 PORTABLE bool teams_any(bool condition) {
     return __any_sync(~0u, condition);
 }
+
+// For a team that is a whole warp.
+PORTABLE uint64_t team_least(uint64_t value) {
+#if __CUDA_ARCH__ >= 800
+    uint32_t high = __reduce_min_sync(~0u, (uint32_t)(value >> 32));
+    return (uint64_t)high << 32 |
+           __reduce_min_sync(~0u, value >> 32 == high ? (uint32_t)value : ~0u);
+#else
+    for (int distance = 1; distance < 32; distance *= 2)
+        value = min(value, (uint64_t)__shfl_xor_sync(~0u, (unsigned long long)value, distance));
+    return value;
+#endif
+}
+
+PORTABLE Wide team_sum(Wide value) {
+    for (int distance = 1; distance < 32; distance *= 2)
+        value += (Wide)__shfl_xor_sync(~0u, (unsigned long long)(value >> 64), distance) << 64 |
+                 __shfl_xor_sync(~0u, (unsigned long long)value, distance);
+    return value;
+}
+
+// For a team that is a whole block.
+PORTABLE void block_sync(void) {
+    __syncthreads();
+}
+
+PORTABLE bool block_any(bool condition) {
+    return __syncthreads_or(condition);
+}
 #else
 PORTABLE void team_sync(void) {
 }
 
 PORTABLE bool teams_any(bool condition) {
+    return condition;
+}
+
+PORTABLE uint64_t team_least(uint64_t value) {
+    return value;
+}
+
+PORTABLE Wide team_sum(Wide value) {
+    return value;
+}
+
+PORTABLE void block_sync(void) {
+}
+
+PORTABLE bool block_any(bool condition) {
     return condition;
 }
 #endif

@@ -103,6 +103,8 @@ bool resolve_sites(Builder *builder, const Scene *scene, Laid laid, ReadList *co
 // Returns false if the scene rules the placement out. Else works what is known of its counts into
 // `term->value`, compiles the rest, and appends what they read.
 bool resolve_counts(Builder *builder, const Scene *scene, Laid laid, Term *term, ReadList *reads);
+// The set's first entry in Tables.members.
+int32_t members_of(Builder *builder, const SpeciesSet *set);
 double count_reads(const Builder *builder, Span counts);
 // Where the set starts in Tables.members.
 int32_t members_of(Builder *builder, const SpeciesSet *set);

@@ -1,9 +1,5 @@
 #include "physics/compile/builder.h"
 
-static Divisor make_divisor(int32_t value) {
-    return (Divisor){(uint32_t)value, UINT64_MAX / (uint32_t)value};
-}
-
 // The margins are known once every offset has been made.
 static void finish_geometry(Geometry *geometry, const Box *box) {
     geometry->basis_count = make_divisor(box->basis_count);
@@ -133,6 +129,14 @@ int table_arrays(const Compiled *compiled, Tables *tables, TableArray arrays[TAB
         ARRAY(lookup.choices, keys * 4 * tables->lookup.fours),
         ARRAY(lookup.shares_of_tally, keys ? tally_layout(compiled->model).count : 0),
         ARRAY(lookup.shares, sizes->shares),
+        ARRAY(lookup.moves, keys * 4 * tables->lookup.fours),
+        ARRAY(keys.digits_of_basis, keys ? compiled->box.basis_count : 0),
+        ARRAY(keys.first_key, keys ? compiled->box.basis_count : 0),
+        ARRAY(keys.digits, sizes->digits),
+        ARRAY(keys.parts, sizes->key_parts),
+        ARRAY(keys.zone_starts[0], tables->keys.zone_counts[0]),
+        ARRAY(keys.zone_starts[1], tables->keys.zone_counts[1]),
+        ARRAY(keys.zone_starts[2], tables->keys.zone_counts[2]),
     };
 #undef ARRAY
     memcpy(arrays, all, sizeof all);

@@ -5,28 +5,11 @@
 #include "physics/engine.h"
 #include "physics/rates/tables.h"
 
-// One site that the anchors of one basis site read.
-typedef struct {
-    Offset site;
-    int32_t *key_part; // [species] what it adds to the anchor's key
-} KeyDigit;
-
-// How the keys of a look-up table are made. Along each axis, cells fall into zones within which
-// open edges and ranges of cells act alike.
-typedef struct {
-    Span *digits_of_basis;
-    KeyDigit *digits;
-    int32_t *zone_starts[3]; // increasing from 0
-    int zone_counts[3];
-    int32_t *first_key; // [basis] within a zone
-    int32_t keys_a_zone, key_count;
-} KeyRecipe;
-
 // The length of each array in Tables.
 typedef struct {
     int32_t nodes, edges, items, moves, barriers, weighted_values, writes, leads, touches,
         tally_changes, cluster_changes, pairs, pair_energies, bonds, counts, counted_sites, members,
-        shares;
+        shares, digits, key_parts;
 } TableSizes;
 
 typedef struct {
@@ -36,7 +19,6 @@ typedef struct {
     Box box;
     Tables tables;
     TableSizes sizes;
-    KeyRecipe keys;
     bool fits_lookup;
     int most_moves;    // anchored on one species at one basis site
     int most_touches;  // of one move
@@ -67,7 +49,7 @@ typedef struct {
     size_t bytes;
 } TableArray;
 
-enum { TABLE_ARRAY_COUNT = 29 };
+enum { TABLE_ARRAY_COUNT = 37 };
 int table_arrays(const Compiled *compiled, Tables *tables, TableArray arrays[TABLE_ARRAY_COUNT]);
 
 #endif

@@ -137,6 +137,7 @@ static void collect_cluster(Collector *collector, const Cluster *cluster, Laid l
 
 EnergyChange build_energy_change(Builder *builder, const Placement *placement, SiteRef anchor,
                                  ReadList *reads) {
+    int32_t first = builder->compiled->sizes.cluster_changes;
     Collector collector = {.builder = builder, .scene = {placement, anchor, false}, .reads = reads};
     for (const PatternSite *site = placement->sites;
          site < placement->sites + placement->site_count; site++) {
@@ -151,7 +152,8 @@ EnergyChange build_energy_change(Builder *builder, const Placement *placement, S
     }
     Span pairs = build_pairs(builder, collector.pairs, collector.pair_count, reads);
     Span bonds = build_bonds(builder, collector.bonds);
-    return (EnergyChange){pairs, bonds, build_matcher(builder, collector.others)};
+    return (EnergyChange){
+        pairs, bonds, build_matcher(builder, collector.others), {first, collector.others.count}};
 }
 
 double energy_change_reads(const Builder *builder, const EnergyChange *change) {

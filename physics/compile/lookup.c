@@ -1,39 +1,23 @@
 // Fills the look-up table by running the evaluator on every neighbourhood.
+#include "physics/rates/lookup.h"
 #include "physics/base/index_map.h"
 #include "physics/base/threads.h"
 #include "physics/compile/compile.h"
 #include "physics/rates/apply.h"
 #include "physics/rates/evaluate.h"
 
-static int32_t first_key_at(const KeyRecipe *keys, const Position *at) {
-    int32_t zone = 0;
-    for (int axis = 2; axis >= 0; axis--) {
-        int index = keys->zone_counts[axis] - 1;
-        while ((uint32_t)keys->zone_starts[axis][index] > at->cell[axis])
-            index--;
-        zone = zone * keys->zone_counts[axis] + index;
-    }
-    return zone * keys->keys_a_zone + keys->first_key[at->basis];
-}
-
 void lookup_keys(const Compiled *compiled, const uint8_t *species, int64_t first, int64_t count,
                  Key *keys) {
-    const KeyRecipe *recipe = &compiled->keys;
     View view = view_of(&compiled->tables, 0, (uint8_t *)species, NULL);
     for (int64_t site = first; site < first + count; site++) {
         Position at = position_of(&compiled->tables.geometry, site);
-        Span span = recipe->digits_of_basis[at.basis];
-        const KeyDigit *digits = recipe->digits + span.first;
-        int32_t key = first_key_at(recipe, &at);
-        for (int i = 0; i < span.count; i++)
-            key += digits[i].key_part[species_at(&view, &at, &digits[i].site)];
-        keys[site] = (Key)key;
+        keys[site] = (Key)key_at(&view, &at);
     }
 }
 
 // An anchor that has the key.
 static Position anchor_of_key(const Compiled *compiled, int32_t key) {
-    const KeyRecipe *keys = &compiled->keys;
+    const KeyRecipe *keys = &compiled->tables.keys;
     int32_t zone = (key - keys->first_key[0]) / keys->keys_a_zone;
     int basis = compiled->box.basis_count - 1;
     while (zone * keys->keys_a_zone + keys->first_key[basis] > key)
@@ -49,17 +33,18 @@ static Position anchor_of_key(const Compiled *compiled, int32_t key) {
 
 // Writes a neighbourhood that has the key into the lattice, from the highest digit down.
 static Position set_scene(const Compiled *compiled, int32_t key, uint8_t *species) {
-    const KeyRecipe *keys = &compiled->keys;
+    const KeyRecipe *keys = &compiled->tables.keys;
     Position anchor = anchor_of_key(compiled, key);
     Span span = keys->digits_of_basis[anchor.basis];
     int32_t rest = key - first_key_at(keys, &anchor);
     for (int i = span.count; i--;) {
         const KeyDigit *digit = &keys->digits[span.first + i];
+        const int32_t *parts = keys->parts + digit->first_part;
         int best = 0;
         for (int other = 1; other < compiled->tables.species_count; other++)
-            if (digit->key_part[other] <= rest && digit->key_part[other] > digit->key_part[best])
+            if (parts[other] <= rest && parts[other] > parts[best])
                 best = other;
-        rest -= digit->key_part[best];
+        rest -= parts[best];
         SiteIndex site = site_at(&compiled->tables.geometry, &anchor, &digit->site);
         if (site != NO_SITE)
             species[site] = (uint8_t)best;
@@ -75,7 +60,8 @@ static uint8_t *blank_lattice(const Compiled *compiled, Arena *arena) {
 static int32_t most_matches(const Compiled *compiled, uint8_t *species) {
     View view = view_of(&compiled->tables, 0, species, NULL);
     int32_t most = 0;
-    for (int32_t key = compiled->keys.first_key[0]; key < compiled->keys.key_count; key++) {
+    for (int32_t key = compiled->tables.keys.first_key[0]; key < compiled->tables.keys.key_count;
+         key++) {
         Position anchor = set_scene(compiled, key, species);
         MatchEdge cursor = match_start(&view, compiled->tables.move_roots, &anchor);
         int32_t count = 0;
@@ -108,12 +94,14 @@ static void fill_choices(const Compiled *compiled, int32_t key, uint8_t *species
     View view = view_of(tables, 0, species, NULL);
     Position anchor = set_scene(compiled, key, species);
     MatchEdge cursor = match_start(&view, tables->move_roots, &anchor);
-    Choice *choice = &tables->lookup.choices[(size_t)key * 4 * tables->lookup.fours];
+    size_t index = (size_t)key * 4 * tables->lookup.fours;
     for (const Move *move; (move = move_next(&view, &anchor, &cursor));) {
         memset(changes, 0, effects->key_size);
-        move_apply(&view, &anchor, move, &(Pending){changes, 1});
-        *choice++ = (Choice){move->touches.first, (uint16_t)index_map_add(effects, changes),
-                             (uint8_t)move->touches.count, (int8_t)move->until_step};
+        move_apply(&view, &anchor, move, &(Pending){changes, 1, false});
+        tables->lookup.moves[index] = (int32_t)(move - tables->moves);
+        tables->lookup.choices[index++] =
+            (Choice){move->touches.first, (uint16_t)index_map_add(effects, changes),
+                     (uint8_t)move->touches.count, (int8_t)move->until_step};
         set_scene(compiled, key, species);
     }
 }
@@ -141,16 +129,17 @@ static bool fill_all_choices(Compiled *compiled) {
     Arena scratch = {0};
     uint8_t *species = blank_lattice(compiled, &scratch);
     Lookup *lookup = &compiled->tables.lookup;
-    lookup->key_count = compiled->keys.key_count;
+    lookup->key_count = compiled->tables.keys.key_count;
     lookup->fours = most_matches(compiled, species) / 4 + 1;
-    lookup->choices =
-        ARENA_NEW(&compiled->arena, Choice, ((size_t)lookup->key_count * 4 * lookup->fours));
+    size_t choice_count = (size_t)lookup->key_count * 4 * lookup->fours;
+    lookup->choices = ARENA_NEW(&compiled->arena, Choice, choice_count);
+    lookup->moves = ARENA_NEW(&compiled->arena, int32_t, choice_count);
 
     int tally_count = tally_layout(compiled->model).count;
     Wide *changes = ARENA_NEW(&scratch, Wide, tally_count);
     IndexMap effects = {.arena = &scratch, .key_size = tally_count * sizeof *changes};
     index_map_add(&effects, changes);
-    for (int32_t key = compiled->keys.first_key[0];
+    for (int32_t key = compiled->tables.keys.first_key[0];
          key < lookup->key_count && effects.count <= MOST_EFFECTS; key++)
         fill_choices(compiled, key, species, &effects, changes);
     bool fits = effects.count <= MOST_EFFECTS;
@@ -166,7 +155,8 @@ static void fill_all_rates(const Compiled *compiled, int threads) {
         Arena arena = {0};
         uint8_t *species = blank_lattice(compiled, &arena);
 #pragma omp for
-        for (int32_t key = compiled->keys.first_key[0]; key < compiled->keys.key_count; key++)
+        for (int32_t key = compiled->tables.keys.first_key[0];
+             key < compiled->tables.keys.key_count; key++)
             fill_rates(compiled, key, species);
         arena_free(&arena);
     }

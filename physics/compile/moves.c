@@ -138,12 +138,20 @@ static void add_move(Builder *builder, int process_index, const Placement *place
     find_centre(&builder->model->lattice, &source, move.centre);
 
     int32_t index = builder->compiled->sizes.moves;
-    TABLE_APPEND(builder, moves, move);
     ReadList conditions =
         root_lists_add(builder, lists, placement, anchor,
                        (Pattern){.item = index, .item_reads = move_reads(builder, &move)});
-    for (int i = 0; i < conditions.count; i++)
-        add_read(builder, &source.reads, conditions.reads[i]);
+    move.anchor_basis = anchor->site.basis;
+    move.first_anchor_member = members_of(builder, &anchor->before);
+    move.conditions = (Span){builder->compiled->sizes.counted_sites, conditions.count};
+    for (int i = 0; i < conditions.count; i++) {
+        Read read = conditions.reads[i];
+        TABLE_APPEND(
+            builder, counted_sites,
+            (CountedSite){make_offset(builder, read.site), members_of(builder, read.species), 0});
+        add_read(builder, &source.reads, read);
+    }
+    TABLE_APPEND(builder, moves, move);
     source.reads.reads =
         arena_copy(&builder->scratch, source.reads.reads, (size_t)source.reads.count, sizeof(Read));
     ARENA_APPEND(&builder->scratch, builder->sources, index, source);

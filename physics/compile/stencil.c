@@ -94,12 +94,12 @@ static bool assign_weights(Stencil *stencil) {
         if (*size > KEY_LIMIT)
             return false;
     }
-    compiled->keys.first_key = ARENA_NEW(&compiled->arena, int32_t, basis_count);
+    compiled->tables.keys.first_key = ARENA_NEW(&compiled->arena, int32_t, basis_count);
     for (int basis = 0; basis < basis_count; basis++) {
-        compiled->keys.first_key[basis] =
-            builder->model->species_count + compiled->keys.keys_a_zone;
-        compiled->keys.keys_a_zone += block[basis];
-        if (compiled->keys.keys_a_zone > KEY_LIMIT)
+        compiled->tables.keys.first_key[basis] =
+            builder->model->species_count + compiled->tables.keys.keys_a_zone;
+        compiled->tables.keys.keys_a_zone += block[basis];
+        if (compiled->tables.keys.keys_a_zone > KEY_LIMIT)
             return false;
     }
     return true;
@@ -108,10 +108,13 @@ static bool assign_weights(Stencil *stencil) {
 static void write_digits(const Stencil *stencil) {
     Builder *builder = stencil->builder;
     Arena *arena = &builder->compiled->arena;
-    KeyRecipe *keys = &builder->compiled->keys;
+    KeyRecipe *keys = &builder->compiled->tables.keys;
     int basis_count = builder->model->lattice.site_count;
     Span *spans = keys->digits_of_basis = ARENA_NEW(arena, Span, basis_count);
-    keys->digits = ARENA_NEW(arena, KeyDigit, stencil->names.count);
+    int length = builder->model->species_count + 1;
+    TableSizes *sizes = &builder->compiled->sizes;
+    keys->digits = ARENA_NEW(arena, KeyDigit, sizes->digits = stencil->names.count);
+    keys->parts = ARENA_NEW(arena, int32_t, sizes->key_parts = sizes->digits * length);
     for (int i = 0; i < stencil->names.count; i++)
         if (stencil->slots[i].name.anchor_basis + 1 < basis_count)
             spans[stencil->slots[i].name.anchor_basis + 1].first++;
@@ -122,9 +125,9 @@ static void write_digits(const Stencil *stencil) {
         Span *span = &spans[slot->name.anchor_basis];
         KeyDigit *digit = &keys->digits[span->first + span->count++];
         digit->site = make_offset(builder, slot->name.site);
-        digit->key_part = ARENA_NEW(arena, int32_t, builder->model->species_count + 1);
+        digit->first_part = i * length;
         for (int species = 0; species < builder->model->species_count; species++)
-            digit->key_part[species] = slot->weight * slot->class_of[species];
+            keys->parts[digit->first_part + species] = slot->weight * slot->class_of[species];
     }
 }
 
@@ -135,6 +138,10 @@ static Span make_touches(const Stencil *stencil, const MoveSource *source) {
     Arena arena = {0};
     IndexMap anchors = {.arena = &arena, .key_size = sizeof(SiteRef)};
     int32_t first = compiled->sizes.touches;
+    // The anchor's own clock has run out, whatever the move changes.
+    SiteRef own = {.basis = source->anchor.basis};
+    index_map_add(&anchors, &own);
+    TABLE_APPEND(builder, touches, (Touch){make_offset(builder, own), 0});
     for (int i = 0; i < source->placement->site_count; i++) {
         const PatternSite *site = &source->placement->sites[i];
         SlotList list = stencil->reading[site->site.basis];
@@ -175,19 +182,19 @@ bool build_touches(Builder *builder) {
         if (touches.count > compiled->most_touches)
             compiled->most_touches = touches.count;
     }
-    // A GPU lane with no touch of its own reads one all the same.
+    // A GPU lane with no event reads a touch all the same.
     TABLE_APPEND(builder, touches, (Touch){0});
     if (!fits)
         return false;
     write_digits(&stencil);
     build_zones(compiled);
-    const int *zones = compiled->keys.zone_counts;
+    const int *zones = compiled->tables.keys.zone_counts;
     double keys = builder->model->species_count +
-                  (double)compiled->keys.keys_a_zone * zones[0] * zones[1] * zones[2];
+                  (double)compiled->tables.keys.keys_a_zone * zones[0] * zones[1] * zones[2];
     if (keys > KEY_LIMIT || compiled->most_touches > UINT8_MAX ||
         keys * tally_layout(builder->model).count > MAX_TABLE_ENTRIES ||
         keys * compiled_row_count(compiled) * (compiled->most_moves + 1) > MAX_TABLE_ENTRIES)
         return false;
-    compiled->keys.key_count = (int32_t)keys;
+    compiled->tables.keys.key_count = (int32_t)keys;
     return true;
 }

@@ -6,8 +6,8 @@ static void cut(Compiled *compiled, int axis, int64_t boundary, const Offset *of
     int64_t size = compiled->box.size[axis], cell = boundary - offset->cell[axis];
     if (compiled->box.periodic[axis])
         cell = (cell + size) % size;
-    int32_t **starts = &compiled->keys.zone_starts[axis];
-    int *count = &compiled->keys.zone_counts[axis], at = *count;
+    int32_t **starts = &compiled->tables.keys.zone_starts[axis];
+    int *count = &compiled->tables.keys.zone_counts[axis], at = *count;
     if (cell < 0 || cell >= size)
         return;
     while ((*starts)[at - 1] > cell)
@@ -20,7 +20,7 @@ static void cut(Compiled *compiled, int axis, int64_t boundary, const Offset *of
 }
 
 void build_zones(Compiled *compiled) {
-    KeyRecipe *keys = &compiled->keys;
+    KeyRecipe *keys = &compiled->tables.keys;
     Span last = keys->digits_of_basis[compiled->box.basis_count - 1];
     for (int axis = 0; axis < 3; axis++) {
         int32_t size = compiled->box.size[axis];

@@ -137,7 +137,7 @@ void direct_batch_save(const DirectBatch *batch, const char *workspaces, size_t 
 int64_t direct_batch_running(const DirectBatch *batch, int32_t *replicas) {
     int64_t count = 0;
     for (int64_t i = 0; i < batch->replica_count; i++)
-        if (batch->ledger.replicas[i].status == REPLICA_RUNNING)
+        if (replica_runs_by(&batch->ledger.replicas[i], METHOD_DIRECT))
             replicas[count++] = (int32_t)i;
     return count;
 }

@@ -16,9 +16,6 @@ typedef struct {
 
 WorkspaceLayout workspace_layout(const Compiled *compiled, bool has_keys);
 
-// Whether the costliest event is short enough for the GPU, where a launch cannot stop inside one.
-bool direct_fits_a_launch(const Compiled *compiled);
-
 // The caller frees the batch, also after a failure.
 bool direct_batch_init(DirectBatch *batch, Ensemble *ensemble, Batch points,
                        const EngineOptions *options, Error *error);

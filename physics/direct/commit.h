@@ -10,7 +10,7 @@
 typedef struct {
     uint64_t events;    // this lane's share
     double time, share; // simulated, and its share of the whole run
-    bool has_finished;
+    bool has_finished;  // or waits for a choice of method
 } Committed;
 
 PORTABLE void head_follow_ledger(WorkspaceHead *head, const Ledger *ledger, const Replica *state,
@@ -46,23 +46,13 @@ PORTABLE void wait_for_event(const Ledger *ledger, Team team, int64_t replica,
         period_follow(ledger, schedule, state, sites, head->total == 0);
 }
 
-PORTABLE Wide pending_of_tally(const Lookup *lookup, const Wide *slots, int tally) {
-    if (!lookup->key_count)
-        return slots[tally];
-    Wide packed = 0;
-    Span span = lookup->shares_of_tally[tally];
-    for (int i = span.first; i < span.first + span.count; i++)
-        packed += (Wide)lookup->shares[i].amount * slots[lookup->shares[i].effect];
-    return packed;
-}
-
 // Returns this lane's share of the events.
 PORTABLE uint64_t enter_pending(const Lookup *lookup, const Ledger *ledger, Team team,
                                 int64_t replica, const Wide *slots) {
     uint64_t events = 0;
     for (int tally = team.lane; tally < ledger->layout.count; tally += team.width) {
         Wide packed = pending_of_tally(lookup, slots, tally);
-        ledger_enter(ledger, replica, tally, packed);
+        ledger_enter(ledger, replica, tally, pending_unpack(packed));
         events +=
             tally < ledger->layout.level_count ? 0 : (uint64_t)(packed >> PENDING_COUNT_SHIFT);
     }
@@ -95,7 +85,7 @@ PORTABLE Committed direct_commit(const DirectPlan *plan, const Ledger *ledger, T
             wait_for_event(ledger, team, replica, &head, &state, sites);
         committed.time = state.reached - before;
         committed.share = committed.time / schedule->end;
-        committed.has_finished = state.status != REPLICA_RUNNING;
+        committed.has_finished = !replica_runs_by(&state, METHOD_DIRECT);
         head_follow_ledger(&head, ledger, &state, sites);
     }
     team_sync();

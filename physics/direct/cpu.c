@@ -2,15 +2,12 @@
 // stay busy to the end.
 #include <omp.h>
 
+#include "physics/base/deadline.h"
+#include "physics/cpu/loops.h"
 #include "physics/direct/batch.h"
-#include "physics/direct/commit.h"
 #include "physics/direct/direct.h"
 
-typedef struct CpuEngine CpuEngine;
-// Returns the events executed.
-typedef uint64_t RunReplica(const CpuEngine *self, int32_t replica, uint64_t deadline);
-
-struct CpuEngine {
+typedef struct {
     Engine engine;
     DirectBatch batch;
     Arena arena;
@@ -19,64 +16,20 @@ struct CpuEngine {
     int32_t *running;
     int64_t turn; // index in `running` of the replica to go next
     uint64_t slice_nanoseconds;
-    RunReplica *run_replica;
-};
+} CpuEngine;
 
 // Threads wait for one another after each slice, and no watchdog needs it short.
-enum { SLICE_FACTOR = 10, DRAW_COUNT = 32, CACHE_LINES = 128 };
+enum { SLICE_FACTOR = 10, CACHE_LINES = 128 };
 
-PORTABLE uint64_t run_replica(const CpuEngine *self, int32_t replica, uint64_t deadline,
-                              bool has_keys, bool varies) {
-    // A local copy, which the compiler knows that no store changes.
-    const DirectPlan plan = self->batch.plan;
-    Draw draws[DRAW_COUNT];
-    const Selection run = {&plan,      self->workspaces + replica * self->pitch,
-                           {0, 1},     plan.layout.depth,
-                           has_keys,   varies,
-                           true,       draws,
-                           DRAW_COUNT, deadline};
-    uint64_t events = 0;
-    Committed committed;
-    do {
-        direct_select(&run);
-        committed = direct_commit(&plan, &self->batch.ledger, run.team, replica, run.workspace);
-        events += committed.events;
-    } while (!committed.has_finished && wall_nanoseconds() <= deadline);
-    return events;
-}
-
-PORTABLE uint64_t run_either_way(const CpuEngine *self, int32_t replica, uint64_t deadline) {
-    const Tables *tables = &self->batch.plan.tables;
-    if (tables->lookup.key_count)
-        return run_replica(self, replica, deadline, true, false);
-    return tables->formula_starts ? run_replica(self, replica, deadline, false, true)
-                                  : run_replica(self, replica, deadline, false, false);
-}
-
-static uint64_t run_baseline(const CpuEngine *self, int32_t replica, uint64_t deadline) {
-    return run_either_way(self, replica, deadline);
-}
-
-#ifdef __x86_64__
-__attribute__((target("avx2,fma,bmi,bmi2"))) static uint64_t
-run_avx2(const CpuEngine *self, int32_t replica, uint64_t deadline) {
-    return run_either_way(self, replica, deadline);
-}
-#endif
-
-static RunReplica *fastest_run(void) {
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-        __builtin_cpu_supports("bmi2"))
-        return run_avx2;
-#endif
-    return run_baseline;
+static uint64_t run_replica(const CpuEngine *self, int32_t replica, uint64_t deadline) {
+    return cpu_loops()->run_replica(&self->batch.plan, &self->batch.ledger, replica,
+                                    self->workspaces + replica * self->pitch, deadline);
 }
 
 static void update_progress(CpuEngine *self) {
     const DirectBatch *batch = &self->batch;
     progress_from_ledger(&self->engine.progress, &batch->ledger, batch->replica_count,
-                         batch->ensemble->model->replicas);
+                         batch->ensemble->model->replicas, METHOD_DIRECT);
     direct_batch_running(batch, self->running);
 }
 
@@ -96,7 +49,7 @@ static bool advance(Engine *engine, Error *error) {
 #pragma omp master
         first_round = team_size;
         for (int64_t next = omp_get_thread_num(); next < count;) {
-            events += self->run_replica(self, self->running[(self->turn + next) % count], deadline);
+            events += run_replica(self, self->running[(self->turn + next) % count], deadline);
             if (wall_nanoseconds() > deadline)
                 break;
 #pragma omp atomic capture
@@ -133,8 +86,7 @@ Engine *direct_open_cpu(Ensemble *ensemble, Batch batch, const EngineOptions *op
     *self =
         (CpuEngine){.engine = {.advance = advance, .save = save, .close = close_engine},
                     .arena = arena,
-                    .slice_nanoseconds = (uint64_t)(options->slice_seconds * 1e9 * SLICE_FACTOR),
-                    .run_replica = fastest_run()};
+                    .slice_nanoseconds = (uint64_t)(options->slice_seconds * 1e9 * SLICE_FACTOR)};
     if (!direct_batch_init(&self->batch, ensemble, batch, options, error)) {
         close_engine(&self->engine);
         return NULL;

@@ -10,6 +10,7 @@
 #include "physics/random/random.h"
 #include "physics/rates/apply.h"
 #include "physics/rates/evaluate.h"
+#include "physics/rates/lookup.h"
 
 // The random numbers of one event.
 typedef struct __attribute__((aligned(16))) {
@@ -61,15 +62,8 @@ typedef struct {
 
 PORTABLE void look_up_event(const Working *work, double target, Event *event) {
     const Lookup *lookup = &work->view.tables->lookup;
-    int32_t row = tree_keys(&work->tree)[event->site] * lookup->fours, index = 4 * row - 1;
-    int32_t end = row + lookup->fours;
-    NOT_UNROLLED
-    do {
-        Four before = work->cumulatives[row];
-        UNROLLED
-        for (int i = 0; i < 4; i++)
-            index += before.rates[i] <= target;
-    } while (++row < end);
+    int32_t index =
+        choice_index(lookup, work->cumulatives, tree_keys(&work->tree)[event->site], target);
     Choice choice = lookup->choices[index];
     event->touches.first = choice.first_touch;
     event->touches.count = choice.touch_count;
@@ -210,7 +204,7 @@ PORTABLE bool step(Working *work, Team team, WorkspaceHead *head, Draw draw, boo
     }
     head->events_left -= happens;
     head->until_left -= happens ? event.until_step : 0;
-    work->pending.unit = pending_unit(head->era, time);
+    work->pending.unit = pending_unit(bits_of_double(time) - bits_of_double(head->era));
     event.touches.count = happens ? event.touches.count : 0;
     event.effect = happens ? event.effect : 0;
     event.move = happens ? event.move : NULL;
@@ -226,7 +220,7 @@ PORTABLE Working working_of(const Selection *run, const WorkspaceHead *head) {
                             (uint8_t *)run->workspace + plan->layout.lattice,
                             (uint32_t *)(run->workspace + plan->layout.payload)),
                     NULL,
-                    {(Wide *)(run->workspace + plan->layout.pending), 0}};
+                    {(Wide *)(run->workspace + plan->layout.pending), 0, false}};
     work.view.varies = run->varies;
     work.view.time = head->period;
     if (run->has_keys) {

@@ -11,7 +11,7 @@
 #include <Random123/philox.h>
 #endif
 
-typedef enum { RANDOM_INITIAL_STATE, RANDOM_EVENTS } RandomPurpose;
+typedef enum { RANDOM_INITIAL_STATE, RANDOM_EVENTS, RANDOM_TILES, RANDOM_SURVEY } RandomPurpose;
 
 typedef struct {
     uint64_t first, second;

@@ -6,13 +6,14 @@
 #include "physics/rates/match.h"
 #include "physics/state/ledger.h"
 
-PORTABLE void tally_clusters(const View *view, const Position *at, MatchEdge cursor,
-                             const Pending *pending) {
+PORTABLE_LARGE void tally_clusters(const View *view, const Position *at, MatchEdge cursor,
+                                   const Pending *pending) {
     for (int32_t value, sign; (value = cluster_next(view, at, &cursor, &sign)) >= 0;)
         pending_add(pending, view->tables->tally_of_value[value], sign);
 }
 
-PORTABLE void tally_limbs(const Pending *pending, int32_t first, SignedWide value, int sign) {
+PORTABLE_LARGE void tally_limbs(const Pending *pending, int32_t first, SignedWide value, int sign) {
+    NOT_UNROLLED
     for (int limb = 0; limb < LIMBS; limb++, value >>= LIMB_BITS)
         pending_add(pending, first + limb,
                     sign * (int64_t)(limb < LIMBS - 1 ? value & ((1 << LIMB_BITS) - 1) : value));
@@ -46,9 +47,10 @@ PORTABLE void tally_tracer(const View *view, const Pending *pending, int32_t fir
 }
 
 // Takes the written sites' payloads out of the tallies (-1), or puts them in (+1).
-PORTABLE void tally_payloads(const View *view, const Position *anchor, const Move *move,
-                             const Pending *pending, int sign) {
+PORTABLE_LARGE void tally_payloads(const View *view, const Position *anchor, const Move *move,
+                                   const Pending *pending, int sign) {
     const Tables *tables = view->tables;
+    NOT_UNROLLED
     for (int i = 0; i < move->writes.count; i++) {
         const Write *write = &tables->writes[move->writes.first + i];
         SiteIndex site = site_at(&tables->geometry, anchor, &write->site);
@@ -61,29 +63,35 @@ PORTABLE void tally_payloads(const View *view, const Position *anchor, const Mov
 }
 
 // A fresh label has its top bit set, and equals a given other one with a chance of 2^-31.
-PORTABLE uint32_t fresh_payload(const View *view, SiteIndex site, int word,
-                                const Pending *pending) {
+PORTABLE uint32_t fresh_payload(const View *view, const Position *anchor, const Offset *offset,
+                                int word, const Pending *pending) {
+    Position in_box = *anchor; // which may be in a tile's frame
+    in_box.is_inner = false;
+    uint32_t site = (uint32_t)site_at(&view->tables->geometry, &in_box, offset);
     if (view->tables->payload == PAYLOAD_TRACERS)
-        return word ? 0 : (uint32_t)site;
-    RandomBlock block = random_block((uint64_t)pending->unit, (uint64_t)site, view->payload[site]);
-    return (uint32_t)block.first | 0x80000000;
+        return word ? 0 : site;
+    uint32_t old = view->payload[site_at(&view->tables->geometry, anchor, offset)];
+    return (uint32_t)random_block((uint64_t)pending->unit, site, old).first | 0x80000000;
 }
 
 // Every source is read before any site is written, so payloads can swap.
-PORTABLE void move_payloads(const View *view, const Position *anchor, const Move *move,
-                            const Pending *pending) {
+PORTABLE_LARGE void move_payloads(const View *view, const Position *anchor, const Move *move,
+                                  const Pending *pending) {
     const Tables *tables = view->tables;
     const Write *writes = tables->writes + move->writes.first;
     int words = tables->payload == PAYLOAD_TRACERS ? TRACER_WORDS : 1;
     uint32_t next[MAX_PATTERN_SITES];
+    NOT_UNROLLED
     for (int word = 0; word < words; word++) {
+        NOT_UNROLLED
         for (int i = 0; i < move->writes.count; i++) {
             SiteIndex source = site_at(&tables->geometry, anchor, &writes[i].source);
             next[i] = writes[i].kind == WRITE_FRESH_PAYLOAD
-                          ? fresh_payload(view, source, word, pending)
+                          ? fresh_payload(view, anchor, &writes[i].site, word, pending)
                           : view->payload[(size_t)source * words + word] +
                                 (uint32_t)writes[i].payload_add[word];
         }
+        NOT_UNROLLED
         for (int i = 0; i < move->writes.count; i++)
             view->payload[(size_t)site_at(&tables->geometry, anchor, &writes[i].site) * words +
                           word] = next[i];
@@ -91,6 +99,7 @@ PORTABLE void move_payloads(const View *view, const Position *anchor, const Move
 }
 
 PORTABLE void move_write_species(const View *view, const Position *anchor, const Move *move) {
+    NOT_UNROLLED
     for (int i = 0; i < move->writes.count; i++) {
         const Write *write = &view->tables->writes[move->writes.first + i];
         view->species[site_at(&view->tables->geometry, anchor, &write->site)] =
@@ -99,9 +108,10 @@ PORTABLE void move_write_species(const View *view, const Position *anchor, const
 }
 
 // Changes the lattice, and adds to one pending slot for each tally.
-PORTABLE void move_apply(const View *view, const Position *anchor, const Move *move,
-                         const Pending *pending) {
+PORTABLE_LARGE void move_apply(const View *view, const Position *anchor, const Move *move,
+                               const Pending *pending) {
     const Tables *tables = view->tables;
+    NOT_UNROLLED
     for (int i = 0; i < move->clusters.pairs.count; i++) {
         PairEnergies pair = pair_energies(view, anchor, move->clusters.pairs.first + i);
         if (pair.made != tables->zero_value)
@@ -115,6 +125,7 @@ PORTABLE void move_apply(const View *view, const Position *anchor, const Move *m
                     (int64_t)bonds->sign * count_by_payload(view, anchor, &bonds->count));
     }
     tally_clusters(view, anchor, move->clusters.others, pending);
+    NOT_UNROLLED
     for (int i = 0; i < move->tally_changes.count; i++) {
         TallyChange change = tables->tally_changes[move->tally_changes.first + i];
         pending_add(pending, change.tally, change.amount);

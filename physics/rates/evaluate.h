@@ -29,10 +29,12 @@ PORTABLE Candidate candidate_of(const View *view, const Position *anchor, const 
 
 PORTABLE Interval value_range(const Candidate *candidate, int32_t index) {
     const View *view = candidate->view;
-    if (view->varies && view->formula_starts[index] >= 0)
-        return formula_range(view->tables->instructions + view->formula_starts[index], view->values,
-                             &candidate->domain);
-    return interval_of_point(view->values[index]);
+    if (!view->varies || view->formula_starts[index] < 0)
+        return interval_of_point(view->values[index]);
+    // A copy, or the call would force the candidate and all that it points to out of registers.
+    Domain domain = candidate->domain;
+    return formula_range(view->tables->instructions + view->formula_starts[index], view->values,
+                         &domain);
 }
 
 // A sum, and the sum of its terms' sizes.
@@ -48,6 +50,7 @@ PORTABLE void energy_add(EnergySum *energy, Interval term, double weight) {
 
 PORTABLE void energy_add_values(EnergySum *energy, const Candidate *candidate, Span span,
                                 double weight) {
+    NOT_UNROLLED
     for (int i = span.first; i < span.first + span.count; i++) {
         WeightedValue term = candidate->view->tables->weighted_values[i];
         if (weight * term.weight != 0)
@@ -92,23 +95,30 @@ PORTABLE double energy_change(const Candidate *candidate) {
     return energy_total(energy);
 }
 
-// Ea of LAW_BARRIER, before it is raised to 0 or dE. `shift` is the term_shift of the move's rate.
-PORTABLE double barrier_height(const Candidate *candidate, int32_t shift, double change) {
+PORTABLE EnergySum barrier_without_lift(const Candidate *candidate, Interval base, double change) {
     const Barrier *barrier = &candidate->view->tables->barriers[candidate->move->barrier];
     double proximity = candidate->view->values[barrier->proximity];
     proximity = barrier->is_reverse ? 1 - proximity : proximity;
     EnergySum height = {0, 0};
-    energy_add(&height, value_range(candidate, barrier->base + shift), 1);
+    energy_add(&height, base, 1);
     energy_add_values(&height, candidate, barrier->shift, 1);
     energy_add_values(&height, candidate, barrier->reference_energy, -proximity);
     if (proximity > 0)
         energy_add(&height, interval_of_point(change), proximity);
+    return height;
+}
+
+// Ea of LAW_BARRIER, before it is raised to 0 or dE. `shift` is the term_shift of the move's rate.
+PORTABLE_LARGE double barrier_height(const Candidate *candidate, int32_t shift, double change) {
+    const Barrier *barrier = &candidate->view->tables->barriers[candidate->move->barrier];
+    EnergySum height =
+        barrier_without_lift(candidate, value_range(candidate, barrier->base + shift), change);
     if (barrier->lifts)
         energy_add_clusters(&height, candidate, &barrier->lift);
     return energy_total(height);
 }
 
-PORTABLE double move_rate(const View *view, const Position *anchor, const Move *move) {
+PORTABLE_LARGE double move_rate(const View *view, const Position *anchor, const Move *move) {
     int32_t shift = term_shift(view, anchor, &move->rate);
     if (shift < 0)
         return 0;
@@ -130,7 +140,7 @@ typedef struct {
 } RateSum;
 
 // Adds up the rates at an anchor until they pass the target. A move of rate zero never does.
-PORTABLE RateSum site_rates_until(const View *view, const Position *anchor, double target) {
+PORTABLE_LARGE RateSum site_rates_until(const View *view, const Position *anchor, double target) {
     RateSum rates = {0, 0, NULL};
     MatchEdge cursor = match_start(view, view->tables->move_roots, anchor);
     while (rates.sum <= target && (rates.move = move_next(view, anchor, &cursor))) {

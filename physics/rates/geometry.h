@@ -41,6 +41,11 @@ typedef struct {
     bool is_inner;
 } Position;
 
+static inline Divisor make_divisor(int32_t value) {
+    Divisor divisor = {(uint32_t)value, UINT64_MAX / (uint32_t)value};
+    return divisor;
+}
+
 // Replaces the number by the quotient, and returns the remainder.
 PORTABLE uint32_t divide(SiteIndex *number, Divisor divisor) {
 #ifdef KMC_SMALL_BOX
@@ -70,6 +75,12 @@ PORTABLE Position position_of(const Geometry *geometry, SiteIndex site) {
     for (int axis = 0; axis < 3; axis++)
         at.is_inner &= at.cell[axis] - geometry->margin[axis] < geometry->inner[axis];
     return at;
+}
+
+// Cells along the axis, the shorter way round.
+PORTABLE int32_t offset_along(const Geometry *geometry, const Offset *offset, int axis) {
+    int32_t wrap = (int32_t)geometry->wrap[axis], cell = offset->cell[axis];
+    return cell >= wrap - wrap / 2 ? cell - wrap : cell;
 }
 
 // Not below the size if it is past an open edge.

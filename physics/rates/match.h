@@ -101,9 +101,9 @@ PORTABLE int count_by_species(const View *view, const Position *at, const Count 
     return found;
 }
 
-// What the neighbour counts add to the index of the term's value, or -1 if they rule it out.
-PORTABLE int32_t term_shift(const View *view, const Position *at, const Term *term) {
+PORTABLE_LARGE int32_t take_counts(const View *view, const Position *at, const Term *term) {
     int32_t shift = 0;
+    NOT_UNROLLED
     for (int i = 0; i < term->counts.count; i++) {
         const Count *count = &view->tables->counts[term->counts.first + i];
         int found = count->test.kind == TEST_NONE ? count_by_species(view, at, count)
@@ -113,6 +113,11 @@ PORTABLE int32_t term_shift(const View *view, const Position *at, const Term *te
         shift += found * count->stride;
     }
     return shift;
+}
+
+// What the neighbour counts add to the index of the term's value, or -1 if they rule it out.
+PORTABLE int32_t term_shift(const View *view, const Position *at, const Term *term) {
+    return term->counts.count ? take_counts(view, at, term) : 0;
 }
 
 // The index of the next cluster's energy, or -1 when there are no more.
@@ -135,6 +140,7 @@ PORTABLE PairEnergies pair_energies(const View *view, const Position *at, int32_
 
 PORTABLE bool move_is_in_range(const Tables *tables, const Position *anchor, const Move *move) {
     bool found = move->leads.count == 0;
+    NOT_UNROLLED
     for (int i = 0; i < move->leads.count; i++) {
         const Lead *lead = &tables->leads[move->leads.first + i];
         bool inside = true;
@@ -146,6 +152,13 @@ PORTABLE bool move_is_in_range(const Tables *tables, const Position *anchor, con
         found |= inside;
     }
     return found;
+}
+
+// For a move whose anchor has the right species.
+PORTABLE bool move_matches(const View *view, const Position *anchor, const Move *move) {
+    Count all = {move->conditions, 0, COUNT_INDEXES, {TEST_NONE, 0, 0}, {{0, 0, 0}, 0, 0}};
+    return count_by_species(view, anchor, &all) == all.sites.count &&
+           move_is_in_range(view->tables, anchor, move);
 }
 
 // The next move whose pattern matches at the anchor, or NULL.

@@ -76,6 +76,7 @@ typedef struct {
 typedef struct {
     Span pairs, bonds;
     MatchEdge others; // the items are ClusterChanges
+    Span other_items; // all of those
 } EnergyChange;
 
 typedef enum { WRITE_KEEPS_PAYLOAD, WRITE_COPIES_PAYLOAD, WRITE_FRESH_PAYLOAD } WriteKind;
@@ -116,7 +117,11 @@ typedef struct {
 typedef struct {
     Term rate;
     Law law;
-    Span leads; // empty if the process runs everywhere
+    // For trying this move alone, with no decision tree.
+    Span conditions; // the pattern's sites but the anchor, as CountedSites
+    int32_t anchor_basis;
+    int32_t first_anchor_member; // in Tables.members
+    Span leads;                  // empty if the process runs everywhere
     EnergyChange clusters;
     Span energy_shift; // in Tables.weighted_values: gases and fields
     int32_t barrier;   // index, with LAW_BARRIER
@@ -144,6 +149,24 @@ typedef struct __attribute__((aligned(16))) {
     double rates[4];
 } Four;
 
+// One site that the anchors of one basis site read.
+typedef struct __attribute__((aligned(8))) {
+    Offset site;
+    int32_t first_part; // in KeyRecipe.parts: what each species there adds to the anchor's key
+} KeyDigit;
+
+// How the keys of a look-up table are made. Along each axis, cells fall into zones within which
+// open edges and ranges of cells act alike.
+typedef struct {
+    Span *digits_of_basis;
+    KeyDigit *digits;
+    int32_t *parts;
+    int32_t *zone_starts[3]; // increasing from 0
+    int zone_counts[3];
+    int32_t *first_key; // [basis] within a zone
+    int32_t keys_a_zone, key_count;
+} KeyRecipe;
+
 // The evaluator's answers for every neighbourhood of an anchor. A site then holds a key in place
 // of a species: a weighted sum over the sites that it reads, with its own species as the lowest
 // digit, so that an event adds a constant to each key that it touches.
@@ -154,6 +177,7 @@ typedef struct {
     double *totals;    // [row][key]
     Four *cumulatives; // [row][key][fours] the sum before each choice, padded with the total
     Choice *choices;   // [key][4 * fours], padded with effect 0, which is no event
+    int32_t *moves;    // [key][4 * fours] of the choices
     Span *shares_of_tally;
     EffectShare *shares;
 } Lookup;
@@ -192,6 +216,7 @@ typedef struct {
     Count *counts;
     CountedSite *counted_sites;
     uint8_t *members;
+    KeyRecipe keys;
     Lookup lookup;
 } Tables;
 

@@ -115,6 +115,12 @@ void ensemble_init(Ensemble *ensemble, const Model *model, uint64_t seed) {
                                            payload_words(model->payload) * sizeof(uint32_t));
 }
 
+void ensemble_add_clocks(Ensemble *ensemble) {
+    if (!ensemble->clocks)
+        ensemble->clocks =
+            ARENA_NEW(&ensemble->arena, double, ensemble->first_site[ensemble->model->point_count]);
+}
+
 void ensemble_free(Ensemble *ensemble) {
     arena_free(&ensemble->arena);
     *ensemble = (Ensemble){0};
@@ -138,12 +144,17 @@ const int64_t *ensemble_row(const Ensemble *ensemble, int64_t replica, int64_t r
     return ledger->rows + (replica * ledger->row_capacity + row) * ledger->layout.count;
 }
 
+uint64_t replica_events(const Ledger *ledger, int64_t replica) {
+    uint64_t events = 0;
+    for (int i = ledger->layout.level_count; i < ledger->layout.count; i++)
+        events += (uint64_t)ledger->tallies[replica * ledger->layout.count + i];
+    return events;
+}
+
 uint64_t ensemble_events(const Ensemble *ensemble) {
-    const Ledger *ledger = &ensemble->ledger;
     uint64_t events = 0;
     for (int64_t replica = 0; replica < ensemble->replica_count; replica++)
-        for (int i = ledger->layout.level_count; i < ledger->layout.count; i++)
-            events += (uint64_t)ledger->tallies[replica * ledger->layout.count + i];
+        events += replica_events(&ensemble->ledger, replica);
     return events;
 }
 
@@ -154,8 +165,7 @@ StopMargins stop_margins(const Ensemble *ensemble, int64_t replica) {
     const int64_t *tallies = ensemble->ledger.tallies + replica * layout.count;
     StopMargins margins = {point->event_limit ? (int64_t)point->event_limit : INT64_MAX,
                            model->until_weights ? point->until_threshold : INT64_MAX};
-    for (int i = layout.level_count; i < layout.count; i++)
-        margins.events -= tallies[i];
+    margins.events -= (int64_t)replica_events(&ensemble->ledger, replica);
     for (int i = 0; i < layout.first_cluster && model->until_weights; i++)
         margins.until -= model->until_weights[i] * tallies[i];
     return margins;
@@ -218,6 +228,10 @@ int ensemble_fields(const Ensemble *ensemble, Arena *arena, StateField **fields)
         {"period_start", FIELD_F64, offsetof(Replica, period_start)},
         {"period_end", FIELD_F64, offsetof(Replica, period_end)},
         {"period_length", FIELD_F64, offsetof(Replica, period_length)},
+        {"method", FIELD_U64, offsetof(Replica, method)},
+        {"epoch_start", FIELD_F64, offsetof(Replica, epoch_start)},
+        {"epoch_end", FIELD_F64, offsetof(Replica, epoch_end)},
+        {"events_before_epoch", FIELD_U64, offsetof(Replica, events_before_epoch)},
     };
     _Static_assert(sizeof columns / sizeof *columns == sizeof(Replica) / 8, "a column is missing");
     Ledger ledger = ensemble->ledger;
@@ -241,6 +255,9 @@ int ensemble_fields(const Ensemble *ensemble, Arena *arena, StateField **fields)
         ARENA_APPEND(arena, *fields, count,
                      (StateField){arrays[i].name, arrays[i].type, *arrays[i].data, replicas,
                                   arrays[i].words, arrays[i].words});
+    if (ensemble->clocks)
+        ARENA_APPEND(arena, *fields, count,
+                     (StateField){CLOCKS_FIELD, FIELD_F64, ensemble->clocks, 1, sites, sites});
     return count;
 }
 
@@ -251,7 +268,8 @@ static bool replica_is_valid(const Replica *state, const Schedule *schedule) {
                        : state->status == REPLICA_STOPPED
                            ? schedule->may_end_early && !is_at_end
                            : state->status == (is_at_end ? REPLICA_FINISHED : REPLICA_RUNNING);
-    return status_fits && !signbit(state->clock) && !signbit(state->era) &&
+    return status_fits && !signbit(state->clock) && state->method < METHOD_COUNT &&
+           state->epoch_start <= state->reached && state->reached <= state->epoch_end &&
            state->clock <= state->reached && state->era <= state->reached &&
            state->reached <= schedule->end && state->rows_done >= 1 && state->rows_done <= rows &&
            is_at_end == (state->rows_done == rows) && state->period_start <= state->clock &&
@@ -289,6 +307,8 @@ static void reopen(Replica *state, const Point *point) {
 void ensemble_extend(Ensemble *ensemble, const Model *longer) {
     Ensemble extended;
     ensemble_init(&extended, longer, ensemble->seed);
+    if (ensemble->clocks)
+        ensemble_add_clocks(&extended);
     StateField *from, *to;
     ensemble_fields(&extended, &ensemble->arena, &to);
     for (int i = ensemble_fields(ensemble, &ensemble->arena, &from); i--;) {

@@ -17,6 +17,7 @@ typedef struct {
     int64_t *first_site;    // [point_count + 1] where each point's lattices start in `species`
     uint8_t *species;       // the lattices, one after another
     uint32_t *payload;      // likewise, with payload_words a site; NULL if there is none
+    double *clocks;         // likewise: the relaxation method's clocks; NULL until that is used
 } Ensemble;
 
 TallyLayout tally_layout(const Model *model);
@@ -27,12 +28,14 @@ int32_t first_tracer_tally(const Model *model, int species);
 double ensemble_bytes(const Model *model);
 // All zero. ensemble_start or a checkpoint fills it.
 void ensemble_init(Ensemble *ensemble, const Model *model, uint64_t seed);
+void ensemble_add_clocks(Ensemble *ensemble);
 void ensemble_free(Ensemble *ensemble);
 
 uint8_t *ensemble_species(const Ensemble *ensemble, int64_t replica);
 uint32_t *ensemble_payload(const Ensemble *ensemble, int64_t replica); // NULL if there is none
 // The tallies at Point.row_times[row], for a row below Replica.rows_done.
 const int64_t *ensemble_row(const Ensemble *ensemble, int64_t replica, int64_t row);
+uint64_t replica_events(const Ledger *ledger, int64_t replica);
 // Events executed so far by all replicas.
 uint64_t ensemble_events(const Ensemble *ensemble);
 
@@ -80,6 +83,8 @@ typedef struct {
 
 enum { LEDGER_ARRAY_COUNT = 6 };
 int ledger_arrays(Ledger *ledger, LedgerArray arrays[LEDGER_ARRAY_COUNT]);
+
+#define CLOCKS_FIELD "site_clocks" // is there only if Ensemble.clocks is
 
 int ensemble_fields(const Ensemble *ensemble, Arena *arena, StateField **fields);
 // Refuses a state that an engine could not safely run, such as a species out of range.

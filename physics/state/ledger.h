@@ -6,6 +6,7 @@
 #ifndef KMC_STATE_LEDGER_H
 #define KMC_STATE_LEDGER_H
 
+#include "physics/base/atomic.h"
 #include "physics/base/team.h"
 #include "physics/state/replica.h"
 
@@ -39,21 +40,48 @@ typedef struct {
 // moment, so that an event costs one addition. A slot's count must stay within 2^36 of 0.
 typedef struct {
     Wide *slots;
-    Wide unit; // what an amount of 1 adds at the time of this event
+    Wide unit;      // what an amount of 1 adds at the time of this event
+    bool is_shared; // between the threads of a GPU block
 } Pending;
 
 enum { PENDING_COUNT_SHIFT = 90 };
 
-PORTABLE uint64_t era_ticks(double era, double time) {
-    return bits_of_double(time) - bits_of_double(era);
+// A tiled method cannot stop at each of the endless powers of two above 0. Its first era runs from
+// 0 to a power of two instead, and is written as minus that. Times in it are rounded to its ticks.
+PORTABLE double era_end(double era) {
+    return era < 0 ? -era : 2 * era;
 }
 
-PORTABLE Wide pending_unit(double era, double time) {
-    return (Wide)1 << PENDING_COUNT_SHIFT | era_ticks(era, time);
+PORTABLE uint64_t era_ticks(double era, double time) {
+    return bits_of_double(era < 0 ? time - era : time) - bits_of_double(fabs(era));
+}
+
+PORTABLE Wide pending_unit(uint64_t ticks) {
+    return (Wide)1 << PENDING_COUNT_SHIFT | ticks;
 }
 
 PORTABLE void pending_add(const Pending *pending, int32_t slot, int64_t amount) {
-    pending->slots[slot] += (Wide)amount * pending->unit;
+    Wide added = (Wide)amount * pending->unit;
+    if (IS_DEVICE_CODE && pending->is_shared)
+        wide_add_atomically(&pending->slots[slot], added);
+    else
+        pending->slots[slot] += added;
+}
+
+typedef struct {
+    Wide count, moment;
+} TallySum;
+
+PORTABLE TallySum pending_unpack(Wide packed) {
+    Wide half = (Wide)1 << (PENDING_COUNT_SHIFT - 1);
+    Wide count = (Wide)((SignedWide)(packed + half) >> PENDING_COUNT_SHIFT);
+    TallySum sum = {count, packed - (count << PENDING_COUNT_SHIFT)};
+    return sum;
+}
+
+PORTABLE bool replica_runs_by(const Replica *state, Method method) {
+    return state->status == REPLICA_RUNNING && state->method == (uint64_t)method &&
+           state->reached < state->epoch_end;
 }
 
 // Marks fall on the doubles with short mantissas, numbered in order.
@@ -90,19 +118,20 @@ PORTABLE double ledger_integral(const Ledger *ledger, int64_t replica, int level
                                 double time) {
     int64_t now = ledger->tallies[replica * ledger->layout.count + level];
     int64_t index = replica * ledger->layout.level_count + level;
-    double inside = fmin(time, 2 * era);
+    double inside = fmin(time, era_end(era));
     Wide area = (Wide)now * era_ticks(era, inside) - ledger->moments[index];
-    return ledger->integrals[index] + double_of_wide(area) * (era * 0x1p-52) +
+    return ledger->integrals[index] + double_of_wide(area) * (fabs(era) * 0x1p-52) +
            (double)now * (time - inside);
 }
 
-PORTABLE void ledger_enter(const Ledger *ledger, int64_t replica, int tally, Wide packed) {
-    Wide half = (Wide)1 << (PENDING_COUNT_SHIFT - 1);
-    int64_t count = (int64_t)((SignedWide)(packed + half) >> PENDING_COUNT_SHIFT);
-    ledger->tallies[replica * ledger->layout.count + tally] += count;
+PORTABLE void ledger_enter(const Ledger *ledger, int64_t replica, int tally, TallySum sum) {
+    ledger->tallies[replica * ledger->layout.count + tally] += (int64_t)sum.count;
     if (tally < ledger->layout.level_count)
-        ledger->moments[replica * ledger->layout.level_count + tally] +=
-            packed - ((Wide)count << PENDING_COUNT_SHIFT);
+        ledger->moments[replica * ledger->layout.level_count + tally] += sum.moment;
+}
+
+PORTABLE double era_of(double time) {
+    return double_of_bits(bits_of_double(time) >> 52 << 52);
 }
 
 PORTABLE void ledger_copy_tallies(const Ledger *ledger, Team team, int64_t replica, int64_t *copy) {
@@ -110,8 +139,8 @@ PORTABLE void ledger_copy_tallies(const Ledger *ledger, Team team, int64_t repli
         copy[i] = ledger->tallies[replica * ledger->layout.count + i];
 }
 
-PORTABLE void ledger_take_mark(const Ledger *ledger, Team team, int64_t replica, int64_t slot,
-                               double era, double time) {
+PORTABLE_LARGE void ledger_take_mark(const Ledger *ledger, Team team, int64_t replica, int64_t slot,
+                                     double era, double time) {
     int64_t index = replica * (ledger->ring_length + 1) + slot;
     ledger_copy_tallies(ledger, team, replica, ledger->mark_tallies + index * ledger->layout.count);
     for (int i = team.lane; i < ledger->layout.level_count; i += team.width)
@@ -120,7 +149,7 @@ PORTABLE void ledger_take_mark(const Ledger *ledger, Team team, int64_t replica,
 }
 
 PORTABLE void ledger_start_era(const Ledger *ledger, Team team, int64_t replica, Replica *state) {
-    double era = double_of_bits(bits_of_double(state->reached) >> 52 << 52);
+    double era = era_of(state->reached);
     for (int i = team.lane; i < ledger->layout.level_count; i += team.width) {
         int64_t index = replica * ledger->layout.level_count + i;
         ledger->integrals[index] = ledger_integral(ledger, replica, i, state->era, era);
@@ -134,8 +163,8 @@ enum { TALLIES_A_HOLD = 8192 };
 
 // Takes the samples of a state that holds until the event at `until`. It may get only part of the
 // way, which `state->reached` tells. Each lane keeps its own copy of `state`.
-PORTABLE void ledger_hold(const Ledger *ledger, Team team, int64_t replica,
-                          const Schedule *schedule, Replica *state, double until) {
+PORTABLE_LARGE void ledger_hold(const Ledger *ledger, Team team, int64_t replica,
+                                const Schedule *schedule, Replica *state, double until) {
     const double *row_times = ledger->row_times + schedule->first_row;
     double reach = fmin(until, schedule->end);
     int64_t row = (int64_t)state->rows_done;
@@ -159,7 +188,7 @@ PORTABLE void ledger_hold(const Ledger *ledger, Team team, int64_t replica,
     state->reached = reach;
     if (reach == schedule->end)
         state->status = REPLICA_FINISHED;
-    else if (reach == until && until >= 2 * state->era)
+    else if (reach == until && until >= era_end(state->era))
         ledger_start_era(ledger, team, replica, state);
 }
 
@@ -168,7 +197,8 @@ PORTABLE double ledger_next_stop(const Ledger *ledger, const Schedule *schedule,
                                  const Replica *state) {
     if (state->status != REPLICA_RUNNING)
         return 0;
-    double stop = fmin(2 * state->era, ledger->row_times[schedule->first_row + state->rows_done]);
+    double stop =
+        fmin(era_end(state->era), ledger->row_times[schedule->first_row + state->rows_done]);
     if (state->reached < schedule->average_from)
         stop = fmin(stop, schedule->average_from);
     return fmin(stop,

@@ -1,7 +1,7 @@
 // Cuts a replica's time into periods, over each of which its rates, or the bounds on them, hold.
-// A period ends with its stage. Where rates have formulas, periods are also kept so short that few
-// events are rejected. Their lengths follow from the replica's past alone, and not from the end of
-// the run. Waits are memoryless, so a new period simply discards the pending draw.
+// A period ends with its stage or epoch. Where rates have formulas, periods are also kept so short
+// that few events are rejected. Their lengths follow from the replica's past alone, and not from
+// the end of the run. Waits are memoryless, so a new period simply discards the pending draw.
 #ifndef KMC_STATE_PERIOD_H
 #define KMC_STATE_PERIOD_H
 
@@ -21,8 +21,8 @@ PORTABLE void period_open(const Ledger *ledger, const Schedule *schedule, Replic
         state->stage++;
     double next_time = double_of_bits(bits_of_double(state->clock) + 1);
     state->period_start = state->clock;
-    state->period_end =
-        fmin(fmax(state->clock + length, next_time), stage_end(ledger, schedule, state->stage));
+    state->period_end = fmin(fmax(state->clock + length, next_time),
+                             fmin(stage_end(ledger, schedule, state->stage), state->epoch_end));
     state->rejections = 0;
 }
 

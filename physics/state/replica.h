@@ -13,6 +13,15 @@ typedef enum {
     REPLICA_STOPPED,
 } ReplicaStatus;
 
+// Checkpoints store these numbers. A replica has METHOD_AUTO until its first choice.
+typedef enum {
+    METHOD_AUTO,
+    METHOD_DIRECT,
+    METHOD_THINNING,
+    METHOD_RELAXATION,
+    METHOD_COUNT
+} Method;
+
 // Every member is one 64-bit word, so the checkpoint stores each as a column.
 typedef struct {
     double clock;       // time of the last event; the next wait is drawn from here
@@ -24,6 +33,10 @@ typedef struct {
     // See period.h.
     uint64_t stage, rejections;
     double period_start, period_end, period_length;
+    // An epoch runs by one method, and ends at a control time; see control/choice.h.
+    uint64_t method;
+    double epoch_start, epoch_end;
+    uint64_t events_before_epoch;
 } Replica;
 
 // A sum too large for one tally is the sum of limb i * 2^(i * LIMB_BITS).

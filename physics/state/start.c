@@ -17,7 +17,7 @@ void count_levels(const Compiled *compiled, LatticeState state, int64_t *tallies
     View view = view_of(&compiled->tables, 0, state.species, state.payload);
     Arena arena = {0};
     TallyLayout layout = tally_layout(model);
-    Pending sums = {ARENA_NEW(&arena, Wide, layout.level_count), 1};
+    Pending sums = {ARENA_NEW(&arena, Wide, layout.level_count), 1, false};
     for (int64_t site = 0; site < sites && layout.level_count > layout.first_cluster; site++) {
         Position at = position_of(&compiled->tables.geometry, site);
         tally_clusters(&view, &at, match_start(&view, compiled->tables.census_roots, &at), &sums);
@@ -32,6 +32,20 @@ void count_levels(const Compiled *compiled, LatticeState state, int64_t *tallies
     arena_free(&arena);
 }
 
+bool start_lattice(const Model *model, uint64_t seed, int64_t replica, LatticeState state,
+                   Error *error) {
+    const Point *point = &model->points[replica / model->replicas];
+    uint64_t key = random_key(seed, (uint32_t)(replica / model->replicas),
+                              (uint32_t)(replica % model->replicas), RANDOM_INITIAL_STATE);
+    if (!initial_draw(model, point, (int)(replica % model->replicas), key, state, error))
+        return false;
+    for (int64_t site = 0; model->payload == PAYLOAD_TRACERS && site < box_site_count(&point->box);
+         site++)
+        memcpy(state.payload + site * TRACER_WORDS, (uint32_t[TRACER_WORDS]){(uint32_t)site},
+               sizeof(uint32_t[TRACER_WORDS]));
+    return true;
+}
+
 static bool start_replica(Ensemble *ensemble, const Compiled *compiled, int64_t replica,
                           Error *error) {
     const Model *model = ensemble->model;
@@ -39,18 +53,13 @@ static bool start_replica(Ensemble *ensemble, const Compiled *compiled, int64_t 
     int64_t point = replica / model->replicas;
     LatticeState lattice = {ensemble_species(ensemble, replica),
                             ensemble_payload(ensemble, replica)};
-    uint64_t key = random_key(ensemble->seed, (uint32_t)point,
-                              (uint32_t)(replica % model->replicas), RANDOM_INITIAL_STATE);
-    if (!initial_draw(model, &model->points[point], (int)(replica % model->replicas), key, lattice,
-                      error))
+    if (!start_lattice(model, ensemble->seed, replica, lattice, error))
         return false;
-    for (int64_t site = 0;
-         model->payload == PAYLOAD_TRACERS && site < box_site_count(&compiled->box); site++)
-        memcpy(lattice.payload + site * TRACER_WORDS, (uint32_t[TRACER_WORDS]){(uint32_t)site},
-               sizeof(uint32_t[TRACER_WORDS]));
     count_levels(compiled, lattice, ledger->tallies + replica * ledger->layout.count);
 
     Replica *state = &ledger->replicas[replica];
+    state->method = METHOD_DIRECT;
+    state->epoch_end = INFINITY;
     // A first guess; it takes a few periods to find the model's own scale of time.
     state->period_length = model->formula_starts ? 1 : INFINITY;
     period_open(ledger, &ledger->schedules[point], state, state->period_length);

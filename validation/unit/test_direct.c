@@ -1,6 +1,7 @@
 // Properties of the evaluator and the direct method, on random models.
 #include "validation/unit/support.h"
 
+#include "physics/control/estimate.h"
 #include "physics/direct/direct.h"
 #include "physics/direct/tree.h"
 #include "physics/rates/apply.h"
@@ -40,7 +41,7 @@ static LatticeState lattice_of(const Ensemble *ensemble, int64_t replica) {
 static int check_energy_changes(const Compiled *compiled, LatticeState before, int64_t site) {
     Arena arena = {0};
     size_t sites = (size_t)box_site_count(&compiled->box);
-    Pending unused = {ARENA_NEW(&arena, Wide, tally_layout(compiled->model).count), 1};
+    Pending unused = {ARENA_NEW(&arena, Wide, tally_layout(compiled->model).count), 1, false};
     View view = view_of(&compiled->tables, 0, before.species, before.payload);
     view.varies = false;
     Position anchor = position_of(&compiled->tables.geometry, site);
@@ -115,13 +116,13 @@ static int compare_with_plain(const EngineChoice *engines, int engine_count) {
     for (uint64_t seed = 0; seed < MODEL_COUNT; seed++) {
         Model model;
         Ensemble expected, actual;
-        DirectEstimate estimate;
+        Estimate estimate;
         Error error;
         random_model(seed, &model);
         run_to_end(&model, &plain, 1, &expected);
         run_to_end(&model, engines, engine_count, &actual);
         assert_same_state(&expected, &actual);
-        assert_true(direct_estimate(&model, &estimate, &error));
+        assert_true(estimate_run(&model, &plain.options, &estimate, &error));
         with_lookup += estimate.uses_lookup;
         ensemble_free(&expected);
         ensemble_free(&actual);

@@ -4,8 +4,10 @@
 #include <stdlib.h>
 
 #include "gpu/gpu.h"
+#include "physics/control/engine.h"
 #include "physics/direct/direct.h"
 #include "validation/unit/engine_run.h"
+#include "validation/unit/large_models.h"
 #include "validation/unit/random_model.h"
 
 static const EngineChoice cpu = {direct_open_cpu, {.threads = 4, .slice_seconds = 1}};
@@ -40,14 +42,44 @@ static void compare_devices(Model *model, bool also_in_turns) {
 }
 
 // compute-sanitizer is slow, so KMC_GPU_MODELS can ask for fewer.
+static uint64_t model_count(void) {
+    const char *count = getenv("KMC_GPU_MODELS");
+    return count ? strtoull(count, NULL, 10) : 60;
+}
+
 static void random_models_are_equal(void **state) {
     (void)state;
     need_gpu();
-    const char *count = getenv("KMC_GPU_MODELS");
-    for (uint64_t seed = 0; seed < (count ? strtoull(count, NULL, 10) : 60); seed++) {
+    for (uint64_t seed = 0; seed < model_count(); seed++) {
         Model model;
         random_model(seed, &model);
         compare_devices(&model, true);
+    }
+}
+
+// The GPU takes turns with the CPU on some, and others have clocks that tie.
+static void tiled_methods_are_equal(void **state) {
+    (void)state;
+    need_gpu();
+    for (uint64_t seed = 0; seed < 2 * model_count(); seed++) {
+        Method method = seed % 2 ? METHOD_RELAXATION : METHOD_THINNING;
+        Model model;
+        if (!large_random_model(seed / 2, method, &model))
+            continue;
+        EngineOptions options = {.threads = 1,
+                                 .slice_seconds = 5e-3,
+                                 .method = method,
+                                 .clock_grain = seed % 3 ? 0 : 43};
+        EngineChoice engines[] = {
+            {engine_open_gpu, options}, {engine_open_cpu, options}, {engine_open_gpu, options}};
+        engines[2].options.window_scale = 0.05;
+        Ensemble expected, actual;
+        run_to_end(&model, &engines[1], 1, &expected);
+        run_to_end(&model, engines, seed % 5 ? 1 : 3, &actual);
+        assert_same_state(&expected, &actual);
+        ensemble_free(&expected);
+        ensemble_free(&actual);
+        model_free(&model);
     }
 }
 
@@ -79,7 +111,10 @@ static void every_kernel_shape_is_equal(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_models_are_equal),
+        cmocka_unit_test(tiled_methods_are_equal),
         cmocka_unit_test(every_kernel_shape_is_equal),
     };
+    if (getenv("KMC_GPU_FILTER"))
+        cmocka_set_test_filter(getenv("KMC_GPU_FILTER"));
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -64,7 +64,7 @@ static void run_replica(Ensemble *ensemble, TwoStateSetup setup, int64_t replica
     Replica *state = &ledger->replicas[replica];
     int64_t *tallies = ledger->tallies + replica * TALLY_COUNT;
     Team team = {0, 1};
-    state->period_end = INFINITY;
+    state->period_end = state->epoch_end = INFINITY;
     for (int site = 0; site < setup.sites; site++)
         tallies[setup.starts_half_full && erand48(random) < 0.5 ? FULL_SITES : EMPTY_SITES]++;
     while (state->clock <= stop) {
@@ -80,10 +80,10 @@ static void run_replica(Ensemble *ensemble, TwoStateSetup setup, int64_t replica
         }
         state->clock = state->reached = next;
         int filled = erand48(random) * total < filling ? 1 : -1;
-        Wide unit = pending_unit(state->era, next);
-        ledger_enter(ledger, replica, FULL_SITES, filled * unit);
-        ledger_enter(ledger, replica, EMPTY_SITES, -filled * unit);
-        ledger_enter(ledger, replica, filled > 0 ? FILLINGS : EMPTYINGS, unit);
+        Wide unit = pending_unit(era_ticks(state->era, next));
+        ledger_enter(ledger, replica, FULL_SITES, pending_unpack(filled * unit));
+        ledger_enter(ledger, replica, EMPTY_SITES, pending_unpack(-filled * unit));
+        ledger_enter(ledger, replica, filled > 0 ? FILLINGS : EMPTYINGS, pending_unpack(unit));
     }
 }
 

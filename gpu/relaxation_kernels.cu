@@ -1,0 +1,25 @@
+#include "gpu/task_kernel.cuh"
+
+template <TaskKind KIND, RateSource SOURCE = RATES_FROM_KEYS, bool SURELY_SHARED = false>
+static TaskKernel kernel() {
+    return {(const void *)do_task<RelaxationJob, KIND, SOURCE, SURELY_SHARED, 32, 16>, 32};
+}
+
+TaskKernel relaxation_kernel(TaskKind kind, RateSource source, bool in_shared) {
+    bool has_keys = source == RATES_FROM_KEYS;
+    switch (kind) {
+    case TASK_DRAW_CLOCKS:
+        return has_keys ? kernel<TASK_DRAW_CLOCKS>()
+                        : kernel<TASK_DRAW_CLOCKS, RATES_FROM_EVALUATOR>();
+    case TASK_LIST_TILES:
+        return kernel<TASK_LIST_TILES>();
+    case TASK_PUBLISH_EVENTS:
+        return kernel<TASK_PUBLISH_EVENTS>();
+    case TASK_COMMIT_TILES:
+        return kernel<TASK_COMMIT_TILES>();
+    default:
+        return !has_keys   ? kernel<TASK_RELAX_TILES, RATES_FROM_EVALUATOR>()
+               : in_shared ? kernel<TASK_RELAX_TILES, RATES_FROM_KEYS, true>()
+                           : kernel<TASK_RELAX_TILES>();
+    }
+}

@@ -1,0 +1,42 @@
+// Updates that several threads may make at once. None orders any other access.
+#ifndef KMC_BASE_ATOMIC_H
+#define KMC_BASE_ATOMIC_H
+
+#include "physics/base/portable.h"
+
+// These two return the old value.
+PORTABLE uint32_t add_atomically(uint32_t *word, uint32_t added) {
+#ifdef __CUDACC__
+    return atomicAdd(word, added);
+#else
+    return __atomic_fetch_add(word, added, __ATOMIC_RELAXED);
+#endif
+}
+
+PORTABLE uint32_t raise_atomically(uint32_t *word, uint32_t value) {
+#ifdef __CUDACC__
+    return atomicMax(word, value);
+#else
+    uint32_t old = __atomic_load_n(word, __ATOMIC_RELAXED);
+    while (old < value && !__atomic_compare_exchange_n(word, &old, value, true, __ATOMIC_RELAXED,
+                                                       __ATOMIC_RELAXED)) {
+    }
+    return old;
+#endif
+}
+
+// A word at a time from the low end, passing on each carry. The sum is right once every thread is
+// done.
+PORTABLE void wide_add_atomically(Wide *sum, Wide added) {
+    typedef uint32_t __attribute__((may_alias)) Word;
+    uint64_t carry = 0;
+    UNROLLED
+    for (int i = 0; i < 4; i++) {
+        carry += (uint32_t)(added >> 32 * i);
+        if ((uint32_t)carry)
+            carry += add_atomically((Word *)sum + i, (uint32_t)carry);
+        carry >>= 32;
+    }
+}
+
+#endif

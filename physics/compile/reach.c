@@ -1,0 +1,56 @@
+#include "physics/compile/reach.h"
+
+typedef void Visit(const Compiled *compiled, Offset *offset, void *context);
+
+static void visit_writes(Compiled *compiled, Visit *visit, void *context) {
+    for (int i = 0; i < compiled->sizes.writes; i++)
+        visit(compiled, &compiled->tables.writes[i].site, context);
+}
+
+static void visit_reads(Compiled *compiled, Visit *visit, void *context) {
+    Tables *tables = &compiled->tables;
+    const TableSizes *sizes = &compiled->sizes;
+    visit_writes(compiled, visit, context);
+    for (int i = 0; i < sizes->writes; i++)
+        visit(compiled, &tables->writes[i].source, context);
+    for (int i = 0; i < sizes->nodes; i++)
+        visit(compiled, &tables->nodes[i].site, context);
+    for (int i = 0; i < sizes->pairs; i++)
+        visit(compiled, &tables->pairs[i].site, context);
+    for (int i = 0; i < sizes->counts; i++)
+        visit(compiled, &tables->counts[i].reference, context);
+    for (int i = 0; i < sizes->bonds; i++)
+        visit(compiled, &tables->bonds[i].count.reference, context);
+    for (int i = 0; i < sizes->counted_sites; i++)
+        visit(compiled, &tables->counted_sites[i].site, context);
+    for (int i = 0; i < sizes->digits; i++)
+        visit(compiled, &tables->keys.digits[i].site, context);
+}
+
+static void widen(const Compiled *compiled, Offset *offset, void *context) {
+    Reach *reach = context;
+    for (int axis = 0; axis < 3; axis++) {
+        int32_t cell = offset_along(&compiled->tables.geometry, offset, axis);
+        reach->before[axis] = -cell > reach->before[axis] ? -cell : reach->before[axis];
+        reach->after[axis] = cell > reach->after[axis] ? cell : reach->after[axis];
+    }
+}
+
+void compiled_reach(Compiled *compiled, Reach *reads, Reach *writes) {
+    *reads = *writes = (Reach){0};
+    visit_reads(compiled, widen, reads);
+    visit_writes(compiled, widen, writes);
+}
+
+static void place_in_frame(const Compiled *compiled, Offset *offset, void *context) {
+    const int32_t *size = context;
+    int32_t linear = 0;
+    for (int axis = 2; axis >= 0; axis--)
+        linear = linear * size[axis] + offset_along(&compiled->tables.geometry, offset, axis);
+    offset->linear = linear * compiled->box.basis_count + offset->basis;
+}
+
+void compiled_use_frame(Compiled *compiled, const int32_t size[3]) {
+    visit_reads(compiled, place_in_frame, (void *)size);
+    compiled->tables.geometry.inner[0] = 0;
+}

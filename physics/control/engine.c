@@ -1,0 +1,160 @@
+// One method's engine is open at a time. It runs its replicas until each has ended or awaits a
+// choice that it cannot make; the lattices then pass through the ensemble to the next.
+#include "physics/control/engine.h"
+
+#include "physics/base/deadline.h"
+#include "physics/control/survey.h"
+#include "physics/direct/direct.h"
+
+typedef struct {
+    Engine engine;
+    Arena arena;
+    const Backend *backend;
+    EngineOptions options;
+    Chooser chooser;
+    Engine *current;
+    EngineProgress closed; // of the engines before it
+    bool *is_settled;      // [replica] finished, and its status is final
+} Switcher;
+
+// The direct method knows its total rate, and the others need a look.
+static void settle_finished(Switcher *self) {
+    const Chooser *chooser = &self->chooser;
+    for (int64_t replica = 0; replica < chooser->replica_count; replica++) {
+        Replica *state = &chooser->ledger.replicas[replica];
+        if (!self->is_settled[replica] && state->status == REPLICA_FINISHED &&
+            state->method != METHOD_DIRECT && survey_is_dead(chooser, replica, state->reached))
+            state->status = REPLICA_ABSORBED;
+        self->is_settled[replica] = state->status != REPLICA_RUNNING;
+    }
+}
+
+static bool save(Engine *engine, Error *error) {
+    Switcher *self = (Switcher *)engine;
+    if (self->current && !self->current->save(self->current, error))
+        return false;
+    settle_finished(self);
+    return true;
+}
+
+static void update_progress(Switcher *self) {
+    EngineProgress *progress = &self->engine.progress;
+    const Chooser *chooser = &self->chooser;
+    *progress = self->closed;
+    if (!self->current) {
+        progress_from_ledger(progress, &chooser->ledger, chooser->replica_count,
+                             chooser->compiled.model->replicas, METHOD_AUTO);
+        return;
+    }
+    const EngineProgress *now = &self->current->progress;
+    progress->events += now->events;
+    progress->time = now->time;
+    progress->share_done = now->share_done;
+    progress->launches += now->launches;
+    progress->longest_launch = fmax(progress->longest_launch, now->longest_launch);
+}
+
+// Makes every choice that is due, and opens the engine of the replica that is furthest behind.
+static bool open_next(Switcher *self, Error *error) {
+    Chooser *chooser = &self->chooser;
+    const Replica *last = NULL;
+    for (int64_t replica = 0; replica < chooser->replica_count; replica++) {
+        const Replica *state = &chooser->ledger.replicas[replica];
+        while (awaits_choice(state))
+            if (!choose_epoch(chooser, replica, true, error))
+                return false;
+        if (state->status == REPLICA_RUNNING && (!last || state->reached < last->reached))
+            last = state;
+    }
+    update_progress(self);
+    if (!last)
+        return true;
+    self->closed = self->engine.progress;
+    self->engine.progress.methods_used = self->closed.methods_used |= 1u << last->method;
+    self->current = last->method == METHOD_DIRECT
+                        ? self->backend->open_direct(chooser->ensemble, chooser->compiled.batch,
+                                                     &self->options, error)
+                        : tiled_open(chooser, self->backend->tiled[last->method],
+                                     self->backend->open_processor, &self->options, error);
+    return self->current;
+}
+
+static bool advance(Engine *engine, Error *error) {
+    Switcher *self = (Switcher *)engine;
+    Engine *current = self->current;
+    if (!current)
+        return true;
+    if (!current->advance(current, error))
+        return false;
+    update_progress(self);
+    if (current->progress.running)
+        return true;
+    bool has_next = false;
+    uint64_t start = wall_nanoseconds();
+    if (!save(engine, error))
+        return false;
+    self->closed = engine->progress;
+    self->current = NULL;
+    current->close(current);
+    for (int64_t replica = 0; replica < self->chooser.replica_count; replica++)
+        has_next |= !self->is_settled[replica];
+    // Fetching the final lattice is output, as it is for an engine that the host loop saves itself.
+    self->closed.saving_seconds += has_next ? 0 : 1e-9 * (double)(wall_nanoseconds() - start);
+    return open_next(self, error);
+}
+
+static void close_engine(Engine *engine) {
+    Switcher *self = (Switcher *)engine;
+    if (self->current)
+        self->current->close(self->current);
+    chooser_free(&self->chooser);
+    Arena arena = self->arena;
+    arena_free(&arena);
+}
+
+// An ensemble starts out in one endless epoch of the direct method. Returns whether any replica is
+// in another.
+static bool take_over(Switcher *self) {
+    const Chooser *chooser = &self->chooser;
+    bool is_switching = false;
+    for (int64_t replica = 0; replica < chooser->replica_count; replica++) {
+        Replica *state = &chooser->ledger.replicas[replica];
+        if (chooser_has_tiles(chooser) && state->status == REPLICA_RUNNING && state->reached == 0 &&
+            state->epoch_end == INFINITY) {
+            state->method = METHOD_AUTO;
+            state->epoch_end = 0;
+        }
+        is_switching |= state->method != METHOD_DIRECT || state->epoch_end < INFINITY;
+        self->is_settled[replica] = state->status != REPLICA_RUNNING;
+    }
+    return is_switching;
+}
+
+Engine *engine_open(const Backend *backend, Ensemble *ensemble, Batch batch,
+                    const EngineOptions *options, Error *error) {
+    Arena arena = {0};
+    Switcher *self = ARENA_NEW(&arena, Switcher, 1);
+    *self = (Switcher){.engine = {.advance = advance, .save = save, .close = close_engine},
+                       .arena = arena,
+                       .backend = backend,
+                       .options = *options};
+    Engine *direct = NULL;
+    if (chooser_init(&self->chooser, ensemble->model, batch, options, error)) {
+        chooser_attach(&self->chooser, ensemble);
+        self->is_settled = ARENA_NEW(&self->arena, bool, self->chooser.replica_count);
+        if (!take_over(self))
+            direct = backend->open_direct(ensemble, batch, options, error);
+        else if (open_next(self, error))
+            return &self->engine;
+    }
+    close_engine(&self->engine);
+    if (direct)
+        direct->progress.methods_used = 1u << METHOD_DIRECT;
+    return direct;
+}
+
+Engine *engine_open_cpu(Ensemble *ensemble, Batch batch, const EngineOptions *options,
+                        Error *error) {
+    static const Backend cpu = {direct_open_cpu, processor_open_cpu, tiled_methods};
+    return engine_open(&cpu, ensemble, batch, options, error);
+}

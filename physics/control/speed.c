@@ -1,0 +1,47 @@
+#include "physics/control/speed.h"
+
+// The evaluator's worst case is rare; this share of it is typical.
+static double typical_reads(const Compiled *compiled) {
+    return compiled->fits_lookup ? 0 : 0.3 * compiled->most_reads;
+}
+
+static Speed direct_speed(const Compiled *compiled, double sites, double replicas) {
+    double touches = compiled->most_touches, reads = typical_reads(compiled);
+    double depth = fmax(3, 0.5 * (ilogb(sites) - 1)), rounds = ceil(touches / 32);
+    bool is_cached = sites <= 1 << 14;
+    double core =
+        1e-9 * (20 + depth * (10 + 2 * touches) * (is_cached ? 1 : 1.5) + 2 * touches * reads);
+    double warp = 1e-9 * (400 + rounds * (depth * (is_cached ? 150 : 250) + 100 * reads));
+    return (Speed){1 / core, fmin(replicas, 4000) / warp};
+}
+
+static Speed thinning_speed(const Compiled *compiled, double sites, double busy_share) {
+    double cost = compiled->fits_lookup
+                      ? 1
+                      : 2 + 0.05 * typical_reads(compiled) / fmax(1, compiled->most_moves);
+    return (Speed){busy_share * 5e7 / cost, busy_share * fmin(2e10, 7e3 * sites) / cost};
+}
+
+static Speed relaxation_speed(const Compiled *compiled, double sites, double busy_share) {
+    double touches = compiled->most_touches, reads = typical_reads(compiled);
+    // A tile keeps a warp busy if anything happens in it.
+    double tiles = fmin(sites / 1024, busy_share * sites);
+    return (Speed){1 / (1e-9 * (300 + touches * (20 + 4 * reads))),
+                   fmin(4e8, 2e4 * tiles) / (ceil(touches / 32) * (1 + 0.05 * reads))};
+}
+
+Speed method_speed(const Compiled *compiled, Method method, double busy_share) {
+    double sites = (double)box_site_count(&compiled->box);
+    double replicas = (double)compiled->batch.point_count * compiled->model->replicas;
+    return method == METHOD_THINNING     ? thinning_speed(compiled, sites * replicas, busy_share)
+           : method == METHOD_RELAXATION ? relaxation_speed(compiled, sites * replicas, busy_share)
+                                         : direct_speed(compiled, sites, replicas);
+}
+
+bool event_fits_a_launch(const Compiled *compiled, Method method) {
+    const double most_reads = 2e5; // by one lane: about 40 ms out of a slow card's memory
+    double evaluations = method == METHOD_THINNING ? 4 : ceil(compiled->most_touches / 32.0) + 4;
+    // Relaxation looks at its deadline only after two events.
+    evaluations *= method == METHOD_RELAXATION ? 2 : compiled->tables.formula_starts ? 4 : 1;
+    return compiled->fits_lookup || evaluations * compiled->most_reads <= most_reads;
+}

@@ -1,0 +1,57 @@
+// Reads the look-up table.
+#ifndef KMC_RATES_LOOKUP_H
+#define KMC_RATES_LOOKUP_H
+
+#include "physics/rates/match.h"
+
+PORTABLE int32_t first_key_at(const KeyRecipe *keys, const Position *at) {
+    int32_t zone = 0;
+    if (keys->key_count > 2 * keys->keys_a_zone) {
+        UNROLLED
+        for (int axis = 2; axis >= 0; axis--) {
+            int index = keys->zone_counts[axis] - 1;
+            while (index && (uint32_t)keys->zone_starts[axis][index] > at->cell[axis])
+                index--;
+            zone = zone * keys->zone_counts[axis] + index;
+        }
+    }
+    return zone * keys->keys_a_zone + keys->first_key[at->basis];
+}
+
+PORTABLE int32_t key_at(const View *view, const Position *at) {
+    const KeyRecipe *keys = &view->tables->keys;
+    Span span = keys->digits_of_basis[at->basis];
+    int32_t key = first_key_at(keys, at);
+    for (int i = span.first; i < span.first + span.count; i++)
+        key +=
+            keys->parts[keys->digits[i].first_part + species_at(view, at, &keys->digits[i].site)];
+    return key;
+}
+
+// Index into Lookup.choices. A target at or past the key's total gives one with effect 0.
+// `cumulatives` are those of one row.
+PORTABLE int32_t choice_index(const Lookup *lookup, const Four *cumulatives, int32_t key,
+                              double target) {
+    int32_t four = key * lookup->fours, end = four + lookup->fours, index = 4 * four - 1;
+    NOT_UNROLLED
+    do {
+        Four before = cumulatives[four];
+        UNROLLED
+        for (int i = 0; i < 4; i++)
+            index += before.rates[i] <= target;
+    } while (++four < end);
+    return index;
+}
+
+// Pending slots count effects if there is a look-up table, and tallies if there is none.
+PORTABLE Wide pending_of_tally(const Lookup *lookup, const Wide *slots, int tally) {
+    if (!lookup->key_count)
+        return slots[tally];
+    Wide packed = 0;
+    Span span = lookup->shares_of_tally[tally];
+    for (int i = span.first; i < span.first + span.count; i++)
+        packed += (Wide)lookup->shares[i].amount * slots[lookup->shares[i].effect];
+    return packed;
+}
+
+#endif

@@ -1,0 +1,105 @@
+#include "physics/base/threads.h"
+#include "physics/relaxation/relaxation.h"
+#include "physics/relaxation/run_tile.h"
+#include "physics/tiles/tiling.h"
+
+void lay_out_blocks(RelaxationJob *job, const Compiled *compiled) {
+    Grid *grid = &job->plan.grid;
+    job->core.basis_count = make_divisor(grid->basis_count);
+    job->clock_count = grid->basis_count;
+    for (int i = 0; i < 3; i++) {
+        int32_t width = tile_width(&grid->axes[i], 0);
+        grid->frame[i] = frame_cells(&grid->axes[i], 1);
+        job->core.size[i] = make_divisor(width);
+        job->clock_count *= width;
+    }
+    job->clock_count = (job->clock_count + CLOCK_GROUP - 1) / CLOCK_GROUP * CLOCK_GROUP;
+    int32_t most_writes = 0, *end = &job->layout.end;
+    for (int i = 0; i < compiled->sizes.moves; i++)
+        if (compiled->tables.moves[i].writes.count > most_writes)
+            most_writes = compiled->tables.moves[i].writes.count;
+    job->event_bytes =
+        (int32_t)sizeof(LoggedEvent) + (most_writes * grid->payload_words + 1) / 2 * 8;
+    block_add_part(end, job->clock_count, sizeof(double));
+    job->layout.species = block_add_part(end, frame_site_count(grid), 1);
+    job->layout.payload =
+        block_add_part(end, frame_site_count(grid) * grid->payload_words, sizeof(uint32_t));
+    job->layout.slots = block_add_part(end, job->plan.slot_count, sizeof(Wide));
+    job->layout.block_end = *end;
+    job->layout.earliest =
+        block_add_part(end, job->clock_count / CLOCK_GROUP + INBOX_CAPACITY, sizeof(double));
+    job->layout.inbox = block_add_part(end, INBOX_CAPACITY, sizeof(Letter));
+    job->layout.counter = block_add_part(end, 1, sizeof(uint32_t));
+}
+
+static void transfer_tile(const RelaxationRun *self, int64_t index, char *block, bool loads) {
+    const RelaxationJob *job = &self->job;
+    const Grid *grid = &job->plan.grid;
+    const Ensemble *ensemble = self->run.chooser->ensemble;
+    Tile tile = tile_at(job, index);
+    if (!self->run.is_member[tile.replica])
+        return;
+    Frame frame = tile_frame(job, &tile, block);
+    Sites lattice = sites_of_replica(grid, self->run.lattices, tile.replica);
+    frame_transfer(grid, (Team){0, 1}, &frame, lattice, loads ? FRAME_LOAD_ALL : FRAME_STORE_INSIDE,
+                   (uint8_t)job->plan.tables.species_count);
+    double *own = (double *)block,
+           *stored = ensemble->clocks + (lattice.species - ensemble->species);
+    for (int32_t clock = 0; clock < job->clock_count && loads; clock++)
+        own[clock] = INFINITY;
+    for (int32_t row = 0; row < tile.widths[1] * tile.widths[2]; row++) {
+        int32_t y = row % tile.widths[1], z = row / tile.widths[1];
+        Position at = frame_position(
+            grid, &frame,
+            (int32_t[3]){grid->axes[0].before, grid->axes[1].before + y, grid->axes[2].before + z},
+            0);
+        double *in_tile = own + (size_t)(z * job->core.size[1].value + y) *
+                                    job->core.size[0].value * grid->basis_count;
+        double *in_box = stored + grid_site(grid, at.cell, 0);
+        memcpy(loads ? in_tile : in_box, loads ? in_box : in_tile,
+               (size_t)tile.widths[0] * grid->basis_count * sizeof(double));
+    }
+}
+
+static bool transfer_blocks(RelaxationRun *self, const TileHead *heads, Error *error) {
+    const RelaxationJob *job = &self->job;
+    Processor *processor = self->run.processor;
+    bool loads = !heads, ok = true;
+    size_t pair_bytes = 2 * (size_t)job->layout.block_end;
+    int64_t piece =
+        processor->shares_memory ? job->tile_count : 1 + (int64_t)((32 << 20) / pair_bytes);
+    Arena arena = {0};
+    char *staging =
+        processor->shares_memory ? job->blocks : arena_allocate(&arena, (size_t)piece, pair_bytes);
+    for (int64_t first = 0; ok && first < job->tile_count; first += piece) {
+        int64_t count = job->tile_count - first < piece ? job->tile_count - first : piece;
+        char *blocks = tile_block(job, first, 0);
+        ok = loads || processor->copy(processor, staging, blocks, count * pair_bytes, error);
+#pragma omp parallel for num_threads(                                                              \
+    threads_for_work((double)count * job->clock_count, self->run.options.threads))
+        for (int64_t i = 0; i < (ok ? count : 0); i++)
+            transfer_tile(self, first + i,
+                          staging + i * pair_bytes +
+                              (loads ? 0 : heads[first + i].current * pair_bytes / 2),
+                          loads);
+        ok = ok &&
+             (!loads || processor->copy(processor, blocks, staging, count * pair_bytes, error));
+    }
+    arena_free(&arena);
+    return ok;
+}
+
+bool load_blocks(RelaxationRun *self, Error *error) {
+    return transfer_blocks(self, NULL, error);
+}
+
+bool save_blocks(RelaxationRun *self, Error *error) {
+    Arena arena = {0};
+    Processor *processor = self->run.processor;
+    TileHead *heads = ARENA_NEW(&arena, TileHead, self->job.tile_count);
+    bool ok = processor->copy(processor, heads, self->job.heads,
+                              self->job.tile_count * sizeof *heads, error) &&
+              transfer_blocks(self, heads, error);
+    arena_free(&arena);
+    return ok;
+}

@@ -1,0 +1,161 @@
+// Relaxation: rejection-free, with a clock for each site.
+//
+// A clock is drawn from the site's stream at the time when an event last touched it, and the
+// trajectory is all events in order of (time, site). Each tile runs through a window on its own,
+// taking the events that its neighbours have published as given, and publishes those near its own
+// edges. Tiles whose input changed run again. An event depends only on earlier ones, so this ends,
+// and what it ends in is that trajectory, whatever the tiles and windows.
+#ifndef KMC_RELAXATION_JOB_H
+#define KMC_RELAXATION_JOB_H
+
+#include "physics/tiles/window.h"
+
+enum {
+    LOG_CAPACITY = 64,   // events that a tile publishes in a window
+    INBOX_CAPACITY = 96, // and that it takes from its neighbours
+    STEP_CAPACITY = 512, // of both kinds that it runs
+    CLOCK_GROUP = 8,     // clocks whose earliest is kept
+    DIRECTIONS = 27,
+    TILES_A_COMMIT = 32,
+    SITES_A_DRAW = 32,
+    TILES_A_LISTING = 128,
+};
+
+// The payload of each of the move's writes follows it in the log.
+typedef struct {
+    double time;
+    int64_t site; // the anchor, in the box
+    int32_t move;
+    uint8_t cell[3]; // the anchor's, within the tile
+    uint8_t sides;   // two bits an axis: tile_side + 1
+} LoggedEvent;
+
+// A tile has two blocks of state. One is as the window began, and a run overwrites the other.
+typedef struct {
+    double earliest[2];           // of each block's clocks
+    uint32_t listed_round;        // the latest round of this window that it is listed for
+    uint16_t published, proposed; // events in its two logs
+    uint8_t current;              // which block
+} TileHead;
+
+// Of one replica in one window.
+typedef struct {
+    uint32_t has_overflowed; // the window was too long, and its work is discarded
+    uint32_t most_steps;     // of one run of one tile
+} WindowOutcome;
+
+// Tiles are numbered through all replicas.
+typedef struct {
+    TiledPlan plan;
+    Geometry core;       // of the widest tile, by which all number their clocks
+    int32_t clock_count; // a multiple of CLOCK_GROUP; those of no site are infinite
+    int32_t event_bytes; // of a LoggedEvent and its payloads
+    struct {
+        int32_t species, payload, slots, block_end; // the clocks come first
+        int32_t earliest, inbox, counter, end;      // only in the scratch
+    } layout;
+    char *blocks;            // [tile][2]
+    char *logs;              // [tile][published, proposed][LOG_CAPACITY]
+    TileHead *heads;         // [tile]
+    WindowOutcome *outcomes; // [replica]
+    int64_t tile_count;
+    // Round r, from 1, runs the tiles of lists[r % 2], whose length is list_counts[r % 3].
+    int32_t *lists[2];
+    uint32_t *list_counts;
+    uint32_t round;
+    int64_t fresh_replica; // for TASK_DRAW_CLOCKS
+} RelaxationJob;
+
+typedef struct {
+    int64_t index, replica;
+    int32_t place[3], widths[3];
+} Tile;
+
+PORTABLE Tile tile_at(const RelaxationJob *job, int64_t index) {
+    const Grid *grid = &job->plan.grid;
+    Tile tile;
+    tile.index = index;
+    tile.replica = (uint32_t)index / (uint32_t)grid->tile_count;
+    uint32_t rest = (uint32_t)index % (uint32_t)grid->tile_count;
+    UNROLLED
+    for (int i = 0; i < 3; i++) {
+        tile.place[i] = (int32_t)(rest % (uint32_t)grid->axes[i].count);
+        tile.widths[i] = tile_width(&grid->axes[i], tile.place[i]);
+        rest /= (uint32_t)grid->axes[i].count;
+    }
+    return tile;
+}
+
+// -1, 0 or 1.
+PORTABLE int direction_step(int direction, int axis) {
+    return (axis == 0 ? direction : axis == 1 ? direction / 3 : direction / 9) % 3 - 1;
+}
+
+// Returns false if events cannot pass that way.
+PORTABLE bool find_neighbour(const RelaxationJob *job, const Tile *tile, int direction,
+                             Tile *neighbour) {
+    const Grid *grid = &job->plan.grid;
+    bool exists = direction != DIRECTIONS / 2;
+    UNROLLED
+    for (int i = 0; i < 3; i++) {
+        const Axis *axis = &grid->axes[i];
+        int step = direction_step(direction, i), place = tile->place[i] + step;
+        place = place < 0 ? axis->cycle - 1 : place == axis->cycle ? 0 : place;
+        exists &= place < axis->count && (!step || axis->conflict);
+        neighbour->place[i] = place;
+        neighbour->widths[i] = tile_width(axis, place);
+    }
+    neighbour->replica = tile->replica;
+    neighbour->index = tile->replica * grid->tile_count + tile_index(grid, neighbour->place);
+    return exists;
+}
+
+// Whether the event matters to the tile in that direction from its own.
+PORTABLE bool event_reaches(const LoggedEvent *event, int direction) {
+    bool reaches = true;
+    UNROLLED
+    for (int i = 0; i < 3; i++)
+        reaches &= !direction_step(direction, i) ||
+                   (event->sides >> 2 * i & 3) == direction_step(direction, i) + 1;
+    return reaches;
+}
+
+PORTABLE char *tile_block(const RelaxationJob *job, int64_t tile, int which) {
+    return job->blocks + (2 * tile + which) * job->layout.block_end;
+}
+
+PORTABLE LoggedEvent *logged_event(const RelaxationJob *job, int64_t tile, bool is_proposed,
+                                   int index) {
+    return (LoggedEvent *)(job->logs +
+                           ((2 * tile + is_proposed) * LOG_CAPACITY + index) * job->event_bytes);
+}
+
+PORTABLE Frame tile_frame(const RelaxationJob *job, const Tile *tile, char *block) {
+    Frame frame = {
+        {(uint8_t *)block + job->layout.species, (uint32_t *)(block + job->layout.payload)},
+        {0, 0, 0},
+        {0, 0, 0}};
+    UNROLLED
+    for (int i = 0; i < 3; i++) {
+        const Axis *axis = &job->plan.grid.axes[i];
+        frame.origin[i] = (int32_t)tile_start(axis, tile->place[i]) - axis->before;
+        frame.inside[i] = tile->widths[i];
+    }
+    return frame;
+}
+
+// The site of one of a tile's clocks, and its cell in the frame. Returns false if there is none.
+PORTABLE bool site_of_clock(const RelaxationJob *job, const Frame *frame, int32_t clock,
+                            int32_t cell[3], Position *at) {
+    Position in_tile = position_of(&job->core, clock);
+    bool exists = true;
+    UNROLLED
+    for (int i = 0; i < 3; i++) {
+        exists &= (int32_t)in_tile.cell[i] < frame->inside[i];
+        cell[i] = (int32_t)in_tile.cell[i] + job->plan.grid.axes[i].before;
+    }
+    *at = frame_position(&job->plan.grid, frame, cell, in_tile.basis);
+    return exists;
+}
+
+#endif

@@ -1,0 +1,132 @@
+#include "physics/relaxation/relaxation.h"
+
+#include "physics/relaxation/rounds.h"
+
+// Longer windows spread the cost of a round over more events, but more tiles must run again.
+static const double STEPS_A_WINDOW = 40; // of the busiest tile
+
+static double replica_bytes(const Chooser *chooser) {
+    const Lookup *lookup = &chooser->compiled.tables.lookup;
+    RelaxationJob job = {.plan = {.grid = chooser->grids[METHOD_RELAXATION],
+                                  .slot_count = lookup->key_count
+                                                    ? lookup->effect_count
+                                                    : tally_layout(chooser->compiled.model).count}};
+    lay_out_blocks(&job, &chooser->compiled);
+    double each =
+        2.0 * (job.layout.block_end + LOG_CAPACITY * job.event_bytes + 4) + sizeof(TileHead);
+    return each * (double)job.plan.grid.tile_count;
+}
+
+static void shape(TiledRun *run) {
+    RelaxationJob *job = &((RelaxationRun *)run)->job;
+    run->plan.bin_capacity = 1;
+    job->plan = run->plan;
+    lay_out_blocks(job, &run->chooser->compiled);
+    run->plan.grid = job->plan.grid;
+}
+
+static bool load(TiledRun *run, Error *error) {
+    RelaxationRun *self = (RelaxationRun *)run;
+    RelaxationJob *job = &self->job;
+    int64_t replicas = run->chooser->replica_count, tiles = replicas * run->plan.grid.tile_count;
+    if (tiles > INT32_MAX)
+        return fail_input(
+            error,
+            "relaxation takes at most 2^31 tiles in all. Use fewer replicas, or another method");
+    job->plan = run->plan;
+    job->tile_count = tiles;
+    ensemble_add_clocks(run->chooser->ensemble);
+    self->outcomes = ARENA_NEW(&run->arena, WindowOutcome, replicas);
+    return TILED_MIRROR(run, job->blocks, NULL, 2 * tiles * job->layout.block_end, error) &&
+           TILED_MIRROR(run, job->logs, NULL, 2 * tiles * LOG_CAPACITY * job->event_bytes, error) &&
+           TILED_MIRROR(run, job->heads, NULL, tiles, error) &&
+           TILED_MIRROR(run, job->outcomes, self->outcomes, replicas, error) &&
+           TILED_MIRROR(run, job->lists[0], NULL, tiles, error) &&
+           TILED_MIRROR(run, job->lists[1], NULL, tiles, error) &&
+           TILED_MIRROR(run, job->list_counts, NULL, 3, error) && load_blocks(self, error);
+}
+
+static bool run_task(RelaxationRun *self, TaskKind kind, int64_t item_count, Error *error) {
+    Task task = {kind, &self->job.plan, item_count,
+                 kind == TASK_RELAX_TILES ? (size_t)self->job.layout.end : 0};
+    return self->run.processor->run(self->run.processor, &task, error);
+}
+
+static bool enter_epoch(TiledRun *run, int64_t replica, Error *error) {
+    RelaxationRun *self = (RelaxationRun *)run;
+    const Window *window = &run->windows[replica];
+    if (run->window_lengths[replica] == 0)
+        run->window_lengths[replica] =
+            16 / (chooser_bound(run->chooser, window->row, 0, 0) * self->job.clock_count);
+    self->job.fresh_replica = replica;
+    // In the middle of an epoch, the clocks came with the checkpoint.
+    return window->from > 0 ||
+           run_task(self, TASK_DRAW_CLOCKS, run->plan.grid.tile_count * draws_a_tile(&self->job),
+                    error);
+}
+
+static bool run_rounds(RelaxationRun *self, Error *error) {
+    RelaxationJob *job = &self->job;
+    Processor *processor = self->run.processor;
+    if (!processor->clear(processor, job->list_counts, 3 * sizeof(uint32_t), error) ||
+        !run_task(self, TASK_LIST_TILES, (job->tile_count + TILES_A_LISTING - 1) / TILES_A_LISTING,
+                  error))
+        return false;
+    for (job->round = 1;; job->round++) {
+        uint32_t count;
+        if (!processor->copy(processor, &count, job->list_counts + job->round % 3, sizeof count,
+                             error))
+            return false;
+        if (!count)
+            return true;
+        if (!run_task(self, TASK_RELAX_TILES, count, error) ||
+            !run_task(self, TASK_PUBLISH_EVENTS, count, error))
+            return false;
+    }
+}
+
+static bool adjust_window(RelaxationRun *self, int64_t replica, Error *error) {
+    Window *window = &self->run.windows[replica];
+    WindowOutcome outcome = self->outcomes[replica];
+    double *length = &self->run.window_lengths[replica], tried = window->until - window->from;
+    if (tried == 0)
+        return true;
+    if (outcome.has_overflowed) {
+        double reached = self->run.chooser->ledger.replicas[replica].reached;
+        window->until = window->from;
+        *length = tried / 4;
+        return nextafter(reached, INFINITY) < self->run.stops[replica][0] ||
+               fail_input(error,
+                          "at time %g more events fall in one instant than relaxation can order. "
+                          "Start again with --method direct",
+                          reached);
+    }
+    double fitting =
+        tried * STEPS_A_WINDOW * self->run.options.window_scale / (outcome.most_steps + 0.5);
+    // A window that a stop has cut short says little about a longer one.
+    if (tried > *length / 2)
+        *length = fmin(fitting, 4 * *length);
+    return true;
+}
+
+static bool run_windows(TiledRun *run, Error *error) {
+    RelaxationRun *self = (RelaxationRun *)run;
+    Processor *processor = run->processor;
+    int64_t replicas = run->chooser->replica_count;
+    size_t bytes = (size_t)replicas * sizeof(WindowOutcome);
+    bool ok = processor->clear(processor, self->job.outcomes, bytes, error) &&
+              run_rounds(self, error) &&
+              run_task(self, TASK_COMMIT_TILES, replicas * commits_a_replica(&self->job), error) &&
+              processor->copy(processor, self->outcomes, self->job.outcomes, bytes, error);
+    for (int64_t replica = 0; ok && replica < replicas; replica++)
+        ok = adjust_window(self, replica, error);
+    return ok;
+}
+
+static bool save(TiledRun *run, Error *error) {
+    return save_blocks((RelaxationRun *)run, error);
+}
+
+const TiledMethod relaxation_method = {
+    METHOD_RELAXATION, sizeof(RelaxationRun), replica_bytes, shape, load,
+    enter_epoch,       run_windows,           save};

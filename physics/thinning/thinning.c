@@ -1,0 +1,137 @@
+#include "physics/thinning/thinning.h"
+
+static double replica_bytes(const Chooser *chooser) {
+    return (double)chooser->grids[METHOD_THINNING].tile_count * sizeof(double);
+}
+
+static int64_t batch_sites(const TiledRun *run) {
+    return run->chooser->replica_count * run->plan.grid.site_count;
+}
+
+static bool load(TiledRun *run, Error *error) {
+    ThinningRun *self = (ThinningRun *)run;
+    ThinningJob *job = &self->job;
+    const Candidates *candidates = &run->chooser->candidates;
+    int64_t replicas = run->chooser->replica_count;
+    job->plan = run->plan;
+    job->candidate_count = run->plan.source == RATES_FROM_KEYS ? 0 : candidates->count;
+    self->streams = ARENA_NEW(&run->arena, Streams, replicas);
+    self->candidate_sums = ARENA_NEW(&run->arena, double, replicas * job->candidate_count);
+    // About a millisecond's work for a GPU; later windows follow the speed.
+    self->attempts_a_window = (run->processor->shares_memory ? 1e6 : 3e7) /
+                              (double)batch_sites(run) * run->options.window_scale;
+    return TILED_MIRROR(run, job->lattices.species, run->lattices.species, batch_sites(run),
+                        error) &&
+           TILED_MIRROR(run, job->lattices.payload, run->lattices.payload,
+                        batch_sites(run) * run->plan.grid.payload_words, error) &&
+           TILED_MIRROR(run, job->clocks, NULL, replicas * run->plan.grid.tile_count, error) &&
+           TILED_MIRROR(run, job->streams, self->streams, replicas, error) &&
+           TILED_MIRROR(run, job->candidate_spans, candidates->of_root, candidates->root_count,
+                        error) &&
+           TILED_MIRROR(run, job->candidates, candidates->moves, candidates->count, error) &&
+           TILED_MIRROR(run, job->candidate_sums, self->candidate_sums,
+                        replicas * job->candidate_count, error) &&
+           TILED_MIRROR(run, job->unfinished_pass, NULL, 1, error);
+}
+
+// With a bound of 0, a stream has only the idle attempt at its start.
+static Streams make_streams(const Grid *grid, double bound) {
+    Streams streams = {.bound = bound};
+    for (int wide = 0; wide < 8; wide++) {
+        double sites = grid->basis_count;
+        for (int i = 0; i < 3; i++)
+            sites *= grid->axes[i].width + (wide >> i & 1);
+        streams.mean_waits[wide] = 1 / (bound * sites);
+    }
+    streams.slot = era_of(fmin(128 * streams.mean_waits[0], 0x1p1000));
+    streams.per_slot = 1 / streams.slot;
+    return streams;
+}
+
+// A window of very few attempts a tile would be all overhead.
+static double window_length(const ThinningRun *self, int64_t replica) {
+    const Streams *streams = &self->streams[replica];
+    return fmax(self->attempts_a_window / streams->bound,
+                16 * streams->mean_waits[0] * self->run.options.window_scale);
+}
+
+static bool enter_epoch(TiledRun *run, int64_t replica, Error *error) {
+    ThinningRun *self = (ThinningRun *)run;
+    const ThinningJob *job = &self->job;
+    Processor *processor = run->processor;
+    const Replica *state = &run->chooser->ledger.replicas[replica];
+    double bound = chooser_bound(run->chooser, run->windows[replica].row, state->epoch_start,
+                                 state->epoch_end);
+    self->streams[replica] = make_streams(&run->plan.grid, bound);
+    run->window_lengths[replica] = window_length(self, replica);
+    size_t first = (size_t)replica * job->candidate_count,
+           bytes = job->candidate_count * sizeof(double);
+    int64_t tiles = run->plan.grid.tile_count;
+    memcpy(self->candidate_sums + first, run->chooser->candidate_sums, bytes);
+    return processor->copy(processor, (Streams *)job->streams + replica, self->streams + replica,
+                           sizeof(Streams), error) &&
+           (!bytes || processor->copy(processor, (double *)job->candidate_sums + first,
+                                      self->candidate_sums + first, bytes, error)) &&
+           processor->clear(processor, job->clocks + replica * tiles,
+                            (size_t)tiles * sizeof(double), error);
+}
+
+// Windows aim at this many slices, since the last passes of each are nearly empty.
+enum { SLICES_A_WINDOW = 25 };
+
+static void adjust_windows(ThinningRun *self, double seconds) {
+    const TiledRun *run = &self->run;
+    double attempts = 0;
+    for (int64_t i = 0; i < run->chooser->replica_count; i++)
+        attempts =
+            fmax(attempts, (run->windows[i].until - run->windows[i].from) * self->streams[i].bound);
+    double fitting = attempts * SLICES_A_WINDOW * run->options.slice_seconds / seconds;
+    // A window that a stop has cut short says little about a longer one.
+    if (attempts > self->attempts_a_window / 2 || fitting > self->attempts_a_window)
+        self->attempts_a_window = fmin(fitting, 8 * self->attempts_a_window);
+    // Keeps the count of passes far from wrapping, and that of events within a sum.
+    self->attempts_a_window = fmin(self->attempts_a_window, 1e6);
+    for (int64_t i = 0; i < run->chooser->replica_count; i++)
+        run->window_lengths[i] = window_length(self, i);
+}
+
+static bool run_windows(TiledRun *run, Error *error) {
+    ThinningRun *self = (ThinningRun *)run;
+    ThinningJob *job = &self->job;
+    Processor *processor = run->processor;
+    uint64_t start = wall_nanoseconds();
+    Task task = {TASK_THIN_REGIONS, &job->plan,
+                 run->chooser->replica_count * job->regions[0] * job->regions[1] * job->regions[2],
+                 (size_t)job->scratch.end};
+    // Waiting for a GPU costs as much as a pass with nothing to do.
+    int passes_a_look = processor->shares_memory ? 1 : 4;
+    uint32_t unfinished_pass = job->pass = 0;
+    if (!processor->clear(processor, job->unfinished_pass, sizeof unfinished_pass, error))
+        return false;
+    while (unfinished_pass == job->pass) {
+        for (int i = 0; i < passes_a_look; i++) {
+            job->pass++;
+            place_walls(job);
+            if (!processor->run(processor, &task, error))
+                return false;
+        }
+        if (!processor->copy(processor, &unfinished_pass, job->unfinished_pass,
+                             sizeof unfinished_pass, error))
+            return false;
+    }
+    adjust_windows(self, 1e-9 * (double)(wall_nanoseconds() - start + 1));
+    return true;
+}
+
+static bool save(TiledRun *run, Error *error) {
+    Sites from = ((ThinningRun *)run)->job.lattices;
+    Processor *processor = run->processor;
+    size_t sites = (size_t)batch_sites(run), words = (size_t)run->plan.grid.payload_words;
+    return processor->copy(processor, run->lattices.species, from.species, sites, error) &&
+           (!words || processor->copy(processor, run->lattices.payload, from.payload,
+                                      sites * words * sizeof(uint32_t), error));
+}
+
+const TiledMethod thinning_method = {
+    METHOD_THINNING, sizeof(ThinningRun), replica_bytes, shape_regions, load,
+    enter_epoch,     run_windows,         save};

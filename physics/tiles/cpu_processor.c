@@ -1,0 +1,67 @@
+// Runs the tiled methods' tasks on OpenMP threads.
+#include <omp.h>
+
+#include "physics/cpu/loops.h"
+
+typedef struct {
+    Processor processor;
+    Arena arena;
+    char *scratch; // for each thread
+    size_t scratch_pitch;
+} CpuProcessor;
+
+static bool mirror(Processor *self, void **block, void *host, size_t bytes, Error *error) {
+    (void)error;
+    *block = host ? host : arena_allocate(&((CpuProcessor *)self)->arena, bytes, 1);
+    return true;
+}
+
+static bool copy(Processor *self, void *to, const void *from, size_t bytes, Error *error) {
+    (void)self, (void)error;
+    if (to != from)
+        memcpy(to, from, bytes);
+    return true;
+}
+
+static bool clear(Processor *self, void *block, size_t bytes, Error *error) {
+    (void)self, (void)error;
+    memset(block, 0, bytes);
+    return true;
+}
+
+static int threads_for_task(const Processor *processor, const Task *task) {
+    int64_t worth = task->scratch_bytes ? task->item_count : task->item_count / 64;
+    return worth < 2 ? 1 : processor->workers;
+}
+
+static bool run(Processor *processor, const Task *task, Error *error) {
+    (void)error;
+    CpuProcessor *self = (CpuProcessor *)processor;
+    if (!self->scratch || task->scratch_bytes > self->scratch_pitch) {
+        self->scratch_pitch = (task->scratch_bytes / 4096 + 2) * 4096;
+        self->scratch =
+            arena_allocate(&self->arena, (size_t)processor->workers, self->scratch_pitch);
+    }
+#pragma omp parallel for num_threads(threads_for_task(processor, task))                            \
+    schedule(dynamic, 1 + task->item_count / (64 * (int64_t)processor->workers))
+    for (int64_t item = 0; item < task->item_count; item++)
+        cpu_loops()->do_item(task, item,
+                             self->scratch + omp_get_thread_num() * self->scratch_pitch);
+    return true;
+}
+
+static void close_processor(Processor *self) {
+    Arena arena = ((CpuProcessor *)self)->arena;
+    arena_free(&arena);
+}
+
+Processor *processor_open_cpu(const EngineOptions *options, EngineProgress *progress,
+                              Error *error) {
+    (void)progress, (void)error;
+    Arena arena = {0};
+    CpuProcessor *self = ARENA_NEW(&arena, CpuProcessor, 1);
+    *self = (CpuProcessor){
+        .processor = {mirror, copy, clear, run, close_processor, true, 200 << 10, options->threads},
+        .arena = arena};
+    return &self->processor;
+}

@@ -1,0 +1,37 @@
+// What the tiled methods need of CPU threads or a GPU: memory, and a loop over independent items.
+#ifndef KMC_TILES_PROCESSOR_H
+#define KMC_TILES_PROCESSOR_H
+
+#include "physics/engine.h"
+#include "physics/tiles/task.h"
+#include "physics/tiles/window.h"
+
+typedef struct {
+    TaskKind kind;
+    const TiledPlan *job; // the first member of the method's job
+    int64_t item_count;
+    size_t scratch_bytes; // of one item
+} Task;
+
+// Calls take effect in order, and may return before that. `copy` waits.
+typedef struct Processor Processor;
+struct Processor {
+    // A block that mirrors `host`, or zeros if that is NULL. The CPU uses `host` itself.
+    bool (*mirror)(Processor *self, void **block, void *host, size_t bytes, Error *error);
+    // Between a block and its host memory, in either direction.
+    bool (*copy)(Processor *self, void *to, const void *from, size_t bytes, Error *error);
+    bool (*clear)(Processor *self, void *block, size_t bytes, Error *error);
+    bool (*run)(Processor *self, const Task *task, Error *error);
+    void (*close)(Processor *self); // frees the blocks
+    bool shares_memory;
+    size_t fast_bytes; // the scratch with which a region runs best
+    int workers;       // regions that it runs at once
+};
+
+// Counts its launches in `progress`. NULL on failure.
+typedef Processor *ProcessorOpen(const EngineOptions *options, EngineProgress *progress,
+                                 Error *error);
+
+ProcessorOpen processor_open_cpu;
+
+#endif

@@ -1,0 +1,18 @@
+// Cuts a compiled model's box into tiles. The cut depends on the model and the box alone.
+#ifndef KMC_TILES_TILING_H
+#define KMC_TILES_TILING_H
+
+#include "physics/compile/compile.h"
+#include "physics/tiles/grid.h"
+
+// Tiles have about `sites` sites, and span at least twice the distance at which events conflict.
+// Leaves Grid.frame to the caller. Fails, with the reason, if tiles would be too large or too many.
+bool grid_cut(Compiled *compiled, int sites, Grid *grid, Error *error);
+
+// The cells of a frame that holds `tiles` tiles along the axis.
+int32_t frame_cells(const Axis *axis, int32_t tiles);
+
+// Returns where a part starts in a block of memory, aligned for the widest load.
+int32_t block_add_part(int32_t *end, int64_t count, size_t size);
+
+#endif

@@ -1,0 +1,90 @@
+// The stretch of time through which a tiled method takes one replica between two meetings of all
+// its tiles. No result depends on where windows end.
+//
+// Times here count from the start of the epoch, so that they stay fine enough to order the events.
+#ifndef KMC_TILES_WINDOW_H
+#define KMC_TILES_WINDOW_H
+
+#include "physics/random/random.h"
+#include "physics/rates/lookup.h"
+#include "physics/state/ledger.h"
+#include "physics/tiles/frame.h"
+
+// Events are tallied by the samples that they fall between, so tiles need not meet to be sampled.
+typedef struct {
+    double until, era;
+} Bin;
+
+enum { MAX_BINS = 32 };
+
+typedef struct {
+    uint64_t key; // of the epoch's random streams
+    double epoch_start;
+    double from, until; // equal if the replica sits this one out
+    int32_t row;        // of the tables
+    int32_t bin_count;
+    Bin bins[MAX_BINS];
+} Window;
+
+// How a tiled kernel gets its rates. It is a constant in each, so each compiles to its own loop.
+typedef enum { RATES_FROM_KEYS, RATES_FROM_EVALUATOR, RATES_FROM_FORMULAS } RateSource;
+
+// What every task of a tiled method is given. All pointers are to the processor's memory.
+typedef struct {
+    Tables tables;
+    Grid grid;
+    RateSource source;
+    const Window *windows; // [replica]
+    TallySum *sums;        // [replica][bin][tally]
+    int32_t bin_capacity, tally_count;
+    int32_t slot_count;  // pending slots of one bin
+    uint64_t grain_mask; // see EngineOptions.clock_grain
+} TiledPlan;
+
+// Strictly later than its cause, or a stream that is keyed on time would repeat for ever.
+PORTABLE double clock_after(const TiledPlan *plan, double time, double wait) {
+    uint64_t bits = bits_of_double(time + wait), least = bits_of_double(time) + 1;
+    return double_of_bits(((bits > least ? bits : least) + plan->grain_mask) & ~plan->grain_mask);
+}
+
+// The block of a tile or site at a time. The time takes the part of the counter that has all 64
+// bits.
+PORTABLE RandomBlock block_at(const Window *window, uint64_t unit, double time) {
+    return random_block(window->key, bits_of_double(time), unit);
+}
+
+// `slots` has a row for each bin.
+PORTABLE Pending pending_at(const TiledPlan *plan, const Window *window, Wide *slots, double time,
+                            bool is_shared) {
+    int bin = 0;
+    for (int count = window->bin_count; count > 1; count -= count / 2)
+        bin += time >= window->bins[bin + count / 2 - 1].until ? count / 2 : 0;
+    Pending pending = {slots + bin * plan->slot_count,
+                       pending_unit(era_ticks(window->bins[bin].era, window->epoch_start + time)),
+                       is_shared};
+    return pending;
+}
+
+PORTABLE void sums_add(const TiledPlan *plan, int64_t replica, int bin, int tally, TallySum added) {
+    TallySum *sum = &plan->sums[(replica * plan->bin_capacity + bin) * plan->tally_count + tally];
+    wide_add_atomically(&sum->count, added.count);
+    wide_add_atomically(&sum->moment, added.moment);
+}
+
+PORTABLE View frame_view(const TiledPlan *plan, const Window *window, const Frame *frame,
+                         RateSource source) {
+    View view = view_of(&plan->tables, window->row, frame->sites.species, frame->sites.payload);
+    view.varies = source == RATES_FROM_FORMULAS;
+    return view;
+}
+
+// One item of a task, and the threads that work on it.
+typedef struct {
+    int64_t item;
+    Team team;
+    RateSource source;
+    char *scratch;
+    uint64_t deadline; // of wall_nanoseconds
+} Work;
+
+#endif

@@ -1,0 +1,157 @@
+#include "validation/unit/serial_queue.h"
+
+#include "physics/control/engine.h"
+#include "physics/direct/direct.h"
+#include "physics/relaxation/site.h"
+#include "physics/thinning/thinning.h"
+
+int64_t serial_queue_ties;
+
+// Of those that tie, the first.
+static int64_t earliest(const double *clocks, int64_t count) {
+    int64_t best = 0;
+    for (int64_t i = 1; i < count; i++)
+        best = clocks[i] < clocks[best] ? i : best;
+    return best;
+}
+
+static View whole_lattice(const TiledRun *run, int64_t replica) {
+    Frame frame = {.sites = sites_of_replica(&run->plan.grid, run->lattices, replica)};
+    return frame_view(&run->plan, &run->windows[replica], &frame, run->plan.source);
+}
+
+static void enter_slots(const TiledRun *run, int64_t replica, Wide *slots) {
+    const TiledPlan *plan = &run->plan;
+    for (int bin = 0; bin < plan->bin_capacity; bin++)
+        for (int tally = 0; tally < plan->tally_count; tally++)
+            sums_add(plan, replica, bin, tally,
+                     pending_unpack(pending_of_tally(
+                         &plan->tables.lookup, slots + (size_t)bin * plan->slot_count, tally)));
+    memset(slots, 0, sizeof *slots * plan->bin_capacity * plan->slot_count);
+}
+
+// Returns whether it was an event.
+static bool attempt_once(const ThinningRun *self, int64_t replica, int64_t tile, double *clock,
+                         Wide *slots) {
+    const TiledPlan *plan = &self->run.plan;
+    const Window *window = &self->run.windows[replica];
+    Attempt attempt = {0};
+    uint32_t cell[3];
+    for (int64_t i = 0, rest = tile; i < 3; rest /= plan->grid.axes[i++].count) {
+        const Axis *axis = &plan->grid.axes[i];
+        cell[i] = tile_start(axis, (int32_t)(rest % axis->count));
+        attempt.wide |= (uint8_t)((rest % axis->count < axis->wide) << i);
+    }
+    double time = *clock;
+    RandomBlock block = block_at(window, (uint64_t)tile, time);
+    place_attempt(plan, window, &self->streams[replica], &attempt, time, block.first,
+                  -portable_log(random_uniform(block.second)));
+    *clock = attempt.next;
+    for (int i = 0; i < 3; i++)
+        cell[i] += attempt.cell[i];
+    Position at = position_of(&plan->tables.geometry, grid_site(&plan->grid, cell, attempt.basis));
+    View view = whole_lattice(&self->run, replica);
+    return make_attempt(&self->job, replica, plan->source, &view, &at, slots, time, attempt.target);
+}
+
+static bool thin_in_order(TiledRun *run, Error *error) {
+    (void)error;
+    const ThinningRun *self = (ThinningRun *)run;
+    Arena arena = {0};
+    Wide *slots = ARENA_NEW(&arena, Wide, ((size_t)run->plan.bin_capacity * run->plan.slot_count));
+    int64_t tiles = run->plan.grid.tile_count;
+    for (int64_t replica = 0; replica < run->chooser->replica_count; replica++) {
+        const Window *window = &run->windows[replica];
+        double *clocks = self->job.clocks + replica * tiles, last = -1;
+        for (int64_t tile; window->from < window->until &&
+                           clocks[tile = earliest(clocks, tiles)] < window->until;) {
+            double time = clocks[tile];
+            if (!attempt_once(self, replica, tile, &clocks[tile], slots))
+                continue;
+            serial_queue_ties += time == last;
+            last = time;
+            enter_slots(run, replica, slots);
+        }
+    }
+    arena_free(&arena);
+    return true;
+}
+
+static Scenery scenery_of(const TiledRun *run, int64_t replica) {
+    return (Scenery){&run->plan, &run->windows[replica], run->plan.source,
+                     whole_lattice(run, replica)};
+}
+
+static double *site_clocks(const TiledRun *run, int64_t replica) {
+    const Ensemble *ensemble = run->chooser->ensemble;
+    return ensemble->clocks + (whole_lattice(run, replica).species - ensemble->species);
+}
+
+static bool add_clocks(TiledRun *run, Error *error) {
+    (void)error;
+    ensemble_add_clocks(run->chooser->ensemble);
+    return true;
+}
+
+static bool draw_every_clock(TiledRun *run, int64_t replica, Error *error) {
+    (void)error;
+    Scenery scenery = scenery_of(run, replica);
+    run->window_lengths[replica] = INFINITY;
+    for (int64_t site = 0; site < run->plan.grid.site_count && scenery.window->from == 0; site++) {
+        Position at = position_of(&run->plan.tables.geometry, site);
+        site_clocks(run, replica)[site] = draw_clock(&scenery, &at, 0);
+    }
+    return true;
+}
+
+static void fire_site(const Scenery *scenery, int64_t site, double *clocks, Wide *slots) {
+    const Tables *tables = &scenery->plan->tables;
+    double time = clocks[site];
+    Position at = position_of(&tables->geometry, site);
+    Firing firing = choose_move(scenery, &at, time);
+    fire(scenery, &at, firing, slots, time);
+    for (int i = 0; i < firing.move->touches.count; i++) {
+        SiteIndex touched = site_at(&tables->geometry, &at,
+                                    &tables->touches[firing.move->touches.first + i].anchor);
+        if (touched == NO_SITE)
+            continue;
+        Position there = position_of(&tables->geometry, touched);
+        clocks[touched] = draw_clock(scenery, &there, time);
+    }
+}
+
+static bool fire_in_order(TiledRun *run, Error *error) {
+    (void)error;
+    Arena arena = {0};
+    Wide *slots = ARENA_NEW(&arena, Wide, run->plan.slot_count);
+    for (int64_t replica = 0; replica < run->chooser->replica_count; replica++) {
+        Scenery scenery = scenery_of(run, replica);
+        const Window *window = scenery.window;
+        double *clocks = site_clocks(run, replica), last = -1;
+        for (int64_t site;
+             window->from < window->until &&
+             clocks[site = earliest(clocks, run->plan.grid.site_count)] < window->until;) {
+            serial_queue_ties += clocks[site] == last;
+            last = clocks[site];
+            fire_site(&scenery, site, clocks, slots);
+            enter_slots(run, replica, slots);
+        }
+    }
+    arena_free(&arena);
+    return true;
+}
+
+Engine *serial_queue_open(Ensemble *ensemble, Batch batch, const EngineOptions *options,
+                          Error *error) {
+    static TiledMethod thinning, relaxation;
+    static const TiledMethod *const methods[METHOD_COUNT] = {
+        [METHOD_THINNING] = &thinning, [METHOD_RELAXATION] = &relaxation};
+    static const Backend serial = {direct_open_cpu, processor_open_cpu, methods};
+    thinning = thinning_method;
+    thinning.run_windows = thin_in_order;
+    relaxation = relaxation_method;
+    relaxation.load = relaxation.save = add_clocks;
+    relaxation.enter_epoch = draw_every_clock;
+    relaxation.run_windows = fire_in_order;
+    return engine_open(&serial, ensemble, batch, options, error);
+}
