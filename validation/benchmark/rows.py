@@ -1,7 +1,7 @@
-"""The benchmark's workloads and rows. A new measurement is one more line of ROWS."""
+"""The benchmark's workloads and rows. A new measurement is one more Row."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 CORES = len(os.sched_getaffinity(0))
@@ -16,6 +16,8 @@ class Workload:
     overrides: tuple[str, ...] = ()  # for --set
     kmcos_model: str | None = None  # in the folder given by --kmcos-models
     spparks_input: str | None = None  # in spparks/
+    spparks_lattice: str = ""  # for an input that takes several
+    has_kmc_gpu: bool = False
     dimensions: int = 2  # axes that a row's edge applies to
 
 
@@ -28,6 +30,13 @@ class Row:
     device: Literal["cpu", "gpu"]
     target: str = ""  # events/s, or with an "x" the ratio to the peer
     threads: int = 1  # on the CPU; with more than one, the peer is kmc on one thread
+    start: float = 0  # the time from which the run is timed
+    study: str = ""  # events/s of a program written for this one model, on an H200
+    has_peers: bool = True  # False where they would take minutes
+
+    @property
+    def interval(self) -> str:
+        return f"{self.start:g} to {self.time:g}"
 
     @property
     def name(self) -> str:
@@ -44,18 +53,21 @@ ALLOY = Workload("alloy ageing", "alloy_ageing.cfg", dimensions=3)
 IONS = Workload("ion conductor", "ion_conductor.cfg", ("E=0.01",), dimensions=3)
 TWO_SITE = Workload("two-site", "two_site.cfg", ("flux=0.1",))
 PARTICLE = Workload("nanoparticle", "nanoparticle.cfg", ("T=500",), dimensions=3)
-ISING = Workload("ising", "ising.cfg", spparks_input="ising.in")
+ISING = Workload("ising", "ising.cfg", spparks_input="ising.in", has_kmc_gpu=True)
 GAS = Workload("gas", "lattice_gas.cfg", spparks_input="lattice_gas.in")
 TPD = Workload("tpd", "tpd.cfg", ("parameters.dose=2",))
 HEAT = Workload("heat source", "heat_source.cfg")
 POTTS = Workload("potts", "potts.cfg", spparks_input="potts.in", dimensions=3)
 PINNED = Workload("pinned grains", "pinned_grains.cfg", ("f=0.3",), dimensions=3)
-VACANCY = Workload("vacancy", "vacancy.cfg", dimensions=3)
+VACANCY = Workload(
+    "vacancy", "vacancy.cfg", spparks_input="vacancy.in", spparks_lattice="sc/6n", dimensions=3
+)
 VACANCY_FCC = Workload(
     "vacancy fcc",
     "vacancy.cfg",
     ("lattice.type=fcc",),
-    spparks_input="vacancy_fcc.in",
+    spparks_input="vacancy.in",
+    spparks_lattice="fcc",
     dimensions=3,
 )
 FILM_HEIGHTS = Workload("film heights", "film_heights.cfg", ("E_step=0.15",))
@@ -63,9 +75,9 @@ FILM_LATTICE = Workload("film lattice", "film_lattice.cfg", ("layers=32",), dime
 
 # Oxygen covers a small co lattice for good in the end, so its times are short enough to be rarely
 # absorbed.
-ROWS = (
-    Row(CO, 32, 32768, 400, "gpu", "5e9"),
-    Row(CO, 32, 1024, 1000, "gpu", "1.5e9"),
+REPLICA_ROWS = (
+    Row(CO, 32, 32768, 400, "gpu", "5e9", study="2.4e9"),
+    Row(CO, 32, 1024, 1000, "gpu", "1.5e9", study="9.6e8"),
     Row(RUO2_B, 20, 4096, 2e-4, "gpu", "2e9"),
     Row(EXPANSION, 18, 2048, 2e-6, "gpu"),
     Row(ALLOY, 16, 2048, 1e-4, "gpu"),
@@ -81,6 +93,25 @@ ROWS = (
     Row(FILM_LATTICE, 32, 2048, 5, "gpu"),
     Row(TWO_SITE, 32, 4096, 1000, "gpu"),
     Row(PARTICLE, 1, 4096, 1000, "gpu"),
+)
+
+# A GPU is through the short intervals in milliseconds, so each has a long one beside it. The
+# figures of the studies for ising and gas are from later times.
+LARGE_ROWS = (
+    Row(ISING, 4096, 1, 6, "gpu", "1e10", start=3, study="3.3e9"),
+    Row(ISING, 4096, 1, 1000, "gpu", study="3.3e9", has_peers=False),
+    Row(ISING, 1024, 1, 6, "gpu", "1.5e9", start=3, study="4.1e8"),
+    Row(ISING, 1024, 1, 3000, "gpu", study="4.1e8", has_peers=False),
+    Row(GAS, 4096, 1, 4, "gpu", "3e9", start=2, study="1.2e9"),
+    Row(GAS, 4096, 1, 300, "gpu", study="1.2e9", has_peers=False),
+    Row(CO, 4096, 1, 4, "gpu", "1e9", start=2, study="4.7e8"),
+    Row(CO, 4096, 1, 100, "gpu", study="4.7e8", has_peers=False),
+    Row(VACANCY, 256, 1, 10, "gpu", "2e8", study="5.8e7"),
+    Row(VACANCY, 256, 1, 1000, "gpu", "2e8", study="5.8e7", has_peers=False),
+    Row(POTTS, 256, 1, 100, "gpu", "1e8", has_peers=False),
+)
+
+CPU_ROWS = (
     Row(CO, 32, 64, 400, "cpu", "2x"),
     Row(CO, 128, 1, 1200, "cpu", "2x"),
     Row(CO, 1024, 1, 4, "cpu", "5x"),
@@ -93,7 +124,7 @@ ROWS = (
     Row(GAS, 1024, 1, 10, "cpu", "5x"),
     Row(TPD, 32, 12, 51, "cpu"),
     Row(HEAT, 64, 8, 64, "cpu"),
-    Row(POTTS, 24, 1, 100, "cpu", "5x"),
+    Row(POTTS, 100, 1, 100, "cpu", "5x"),
     Row(PINNED, 16, 1, 200, "cpu"),
     Row(VACANCY_FCC, 63, 1, 100, "cpu", "10x"),
     Row(FILM_HEIGHTS, 32, 8, 5, "cpu"),
@@ -101,4 +132,11 @@ ROWS = (
     Row(TWO_SITE, 32, 8, 1500, "cpu"),
     Row(PARTICLE, 1, 8, 1000, "cpu"),
     Row(CO, 32, 64 * CORES, 400, "cpu", f"{0.9 * CORES:.1f}x", threads=CORES),
+    Row(ISING, 2048, 1, 50, "cpu", f"{max(1, 0.375 * CORES):.1f}x", threads=CORES),
+)
+
+ROWS = (
+    *(replace(row, has_peers=False) for row in REPLICA_ROWS),
+    *LARGE_ROWS,
+    *CPU_ROWS,
 )

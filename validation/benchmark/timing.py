@@ -2,13 +2,13 @@
 
 import re
 import subprocess
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-LEAST_SECONDS = 1.0
-MOST_RUNS = 1000
+STOPPED = 75  # kmc's exit status at --max-walltime
 
 
 class BenchmarkError(Exception):
@@ -19,6 +19,14 @@ class BenchmarkError(Exception):
 class Timing:
     events: int
     seconds: float  # executing and sampling events, without set-up
+
+
+@dataclass(frozen=True)
+class Effort:
+    """How long to go on with one measurement."""
+
+    least_seconds: float  # of timed events
+    most_seconds: float  # on the wall clock, set-up included
 
 
 AnyTiming = TypeVar("AnyTiming", bound=Timing)
@@ -38,7 +46,7 @@ def execute(command: Sequence[str | Path], folder: Path) -> str:
     except OSError as error:
         raise BenchmarkError(f"cannot run {command[0]}: {error}") from error
     output = result.stdout + result.stderr
-    if result.returncode != 0:
+    if result.returncode not in (0, STOPPED):
         raise BenchmarkError(
             f"{command[0]} ended with status {result.returncode}:\n{output[-2000:]}"
         )
@@ -53,12 +61,14 @@ def find_all(pattern: str, output: str) -> list[re.Match[str]]:
     return matches
 
 
-def repeat(run_seed: Callable[[int], AnyTiming]) -> list[AnyTiming]:
-    """Runs seeds 1, 2, ... until their events have taken LEAST_SECONDS in all."""
-    runs: list[AnyTiming] = []
-    while sum(run.seconds for run in runs) < LEAST_SECONDS:
-        if len(runs) == MOST_RUNS:
-            raise BenchmarkError(f"{MOST_RUNS} runs are too short to time; give the row more work")
+def repeat(run_seed: Callable[[int], AnyTiming], effort: Effort) -> list[AnyTiming]:
+    """Runs seeds 1, 2, ... until enough has been timed, or one more run would take too long."""
+    start = time.monotonic()
+    runs = [run_seed(1)]
+    while (
+        sum(run.seconds for run in runs) < effort.least_seconds
+        and (time.monotonic() - start) * (1 + 1 / len(runs)) < effort.most_seconds
+    ):
         runs.append(run_seed(len(runs) + 1))
     return runs
 
