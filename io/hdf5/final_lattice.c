@@ -72,6 +72,19 @@ static void write_boxes(File *file, const Model *model, LatticeAxes *axes) {
                    periodic);
 }
 
+static void write_times(File *file, const Ensemble *ensemble, LatticeAxes *axes) {
+    double *times = ARENA_NEW(&file->arena, double, ensemble->replica_count);
+    for (int64_t i = 0; i < ensemble->replica_count; i++)
+        times[i] = ensemble->ledger.replicas[i].reached;
+    variable_write(file,
+                   &(Variable){"lattice_time",
+                               H5T_NATIVE_DOUBLE,
+                               {axes->point, axes->replica},
+                               units_of(ensemble->model, "s"),
+                               .description = "time of the last state"},
+                   times);
+}
+
 // A variable with an item for each site of each replica. `items` follow Ensemble.first_site.
 static void write_sites(File *file, const Ensemble *ensemble, LatticeAxes *axes, Variable variable,
                         const void *items) {
@@ -221,6 +234,7 @@ void final_lattice_write(File *file, const Ensemble *ensemble, Axis *point, Axis
                  model->species_names);
     write_cell(file, model, &axes);
     write_boxes(file, model, &axes);
+    write_times(file, ensemble, &axes);
     write_states(file, ensemble, &axes);
 
     const Axis *used[] = {&axes.cells[0], &axes.cells[1], &axes.cells[2],
