@@ -211,21 +211,39 @@ static bool start_remark(FILE *stream, const Results *results, int count) {
     return count > 0;
 }
 
+static const char *way_to_run_longer(const Results *results) {
+    for (int i = 0; i < results->summary.count; i++)
+        if (strcmp(results->summary.columns[i].name, "end_time") == 0)
+            return "let the stop rule (run.events or run.until) end the run later";
+    return "raise run.time";
+}
+
 static void print_remarks(FILE *stream, const Results *results) {
     static const char *const remarks[STATUS_COUNT] = {
-        [STATUS_DRIFTING] = "drifting: the system still changes within the averaging window, so\n"
-                            "these averages are not those of a steady state. To reach one, raise "
-                            "run.time and average later.",
         [STATUS_ABSORBED] = "absorbed: nothing more can happen in any replica. The last state "
                             "counts for the rest\nof the averaging window.",
         [STATUS_UNFINISHED] = "unfinished: the averages cover only the time that all replicas "
                               "have reached.",
     };
-    int counts[STATUS_COUNT] = {0}, partly_absorbed = 0;
+    int counts[STATUS_COUNT] = {0}, partly_absorbed = 0, too_short = 0;
     for (int point = 0; point < results->point_count; point++) {
         counts[results->statuses[point]]++;
         partly_absorbed += results->absorbed[point] > 0 && results->absorbed[point] < 1;
+        too_short += results->is_too_short[point];
     }
+    if (start_remark(stream, results, counts[STATUS_DRIFTING] - too_short))
+        fprintf(stream,
+                "drifting: the system still changes within the averaging window, so these averages "
+                "are not\n"
+                "those of a steady state. To reach one, %s%s.\n",
+                way_to_run_longer(results),
+                results->start_is_chosen[0] ? "" : ", and average later");
+    if (start_remark(stream, results, too_short))
+        fprintf(stream,
+                "called drifting for lack of evidence: there are too few events or relaxation "
+                "times to show\n"
+                "a steady state. To find out, %s.\n",
+                way_to_run_longer(results));
     for (int status = 0; status < STATUS_COUNT; status++)
         if (remarks[status] && start_remark(stream, results, counts[status]))
             fprintf(stream, "%s\n", remarks[status]);

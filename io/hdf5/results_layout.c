@@ -52,6 +52,8 @@ int results_arrays(const Results *results, ResultAxes *axes, Arena *arena, Store
          results->row_counts},
         {{"status_code", byte, {point}, "1", .description = "status as a number"},
          results->statuses},
+        {{"too_short", byte, {point}, "1", .description = "1 if too short to show a steady state"},
+         results->is_too_short},
         {{"absorbed", real, {point}, "1", .description = "share of absorbed replicas"},
          results->absorbed},
         {{"average_from", real, {point}, time, .description = "start of the averages"},

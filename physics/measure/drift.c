@@ -3,11 +3,11 @@
 #include "physics/measure/drift.h"
 
 #include "physics/measure/moments.h"
+#include "physics/measure/student.h"
+#include "physics/measure/time_error.h"
 
 enum {
     BATCHES = 12,
-    LEAST_BATCHES = 6, // that the scatter in time can be judged from
-    MANY_REPLICAS = 8, // from here on, the scatter between replicas is known well enough alone
     CONTRASTS = 2,
 };
 
@@ -41,12 +41,6 @@ static Contrast contrast_of(Window window, double share) {
     int late_start = window_nearest(window, window_end(window) - length);
     late_start = late_start < window.count - 1 ? late_start : window.count - 2;
     return (Contrast){early_end, late_start > early_end ? late_start : early_end};
-}
-
-// Both tails of Student's t, by Wallace's approximation.
-static double student_chance(double t_squared, double freedom) {
-    double z = (8 * freedom + 1) / (8 * freedom + 3) * sqrt(freedom * log1p(t_squared / freedom));
-    return erfc(z / sqrt(2));
 }
 
 static double tally_value(const Evidence *evidence, int tally, const Mark *from, const Mark *to) {

@@ -6,6 +6,7 @@
 
 // Values that take longer to work out than a team of threads takes to start.
 static const double PARALLEL_WORK = 1e6;
+static const double SMALL_STEP = 0x1p-7; // of a numerical derivative
 
 // What one thread needs for the observables.
 typedef struct Workspace {
@@ -111,22 +112,46 @@ void meter_close(Meter *meter) {
     *meter = (Meter){0};
 }
 
-double meter_value(const Meter *meter, int index, const Reading *reading) {
-    const Quantity *quantity = &meter->quantities.items[index];
-    if (quantity->value)
-        return quantity->value(quantity, reading);
+static double measured_value(const Quantity *quantity, const Reading *reading) {
+    double value = quantity->value(quantity, reading);
+    return quantity->denominator ? value / quantity->denominator(quantity, reading) : value;
+}
 
+// Of an input, moved by `share` of the way to its value in `part`.
+static double moved_value(const Quantity *input, const Reading *whole, const Reading *part,
+                          double share) {
+    double value = input->value(input, whole);
+    value += share * (input->value(input, part) - value);
+    if (!input->denominator)
+        return value;
+    double denominator = input->denominator(input, whole);
+    return value / (denominator + share * (input->denominator(input, part) - denominator));
+}
+
+// `part` is NULL for the inputs as they are.
+static double observable_value(const Meter *meter, const Quantity *quantity, const Reading *reading,
+                               const Reading *part) {
     const Model *model = meter->model;
     const Workspace *workspace = &meter->workspaces[omp_get_thread_num()];
     for (int i = 0; i < model->parameter_count; i++)
-        workspace->variables[i] = model->parameter_values && model->parameter_values[i] >= 0
-                                      ? reading_value(reading, model->parameter_values[i])
-                                      : reading->point->parameters[i];
+        workspace->variables[i] = reading_parameter(reading, i);
     workspace->variables[model->parameter_count] = reading->span.to->time;
     for (int i = 0; i < quantity->input_count; i++) {
         const Quantity *input = &meter->quantities.items[quantity->inputs[i]];
         workspace->variables[first_quantity_variable(model) + quantity->inputs[i]] =
-            input->value(input, reading);
+            part ? moved_value(input, reading, part, SMALL_STEP) : measured_value(input, reading);
     }
     return expression_evaluate(workspace->expressions[quantity->subject], workspace->variables);
+}
+
+double meter_value(const Meter *meter, int index, const Reading *reading) {
+    const Quantity *quantity = &meter->quantities.items[index];
+    return quantity->value ? measured_value(quantity, reading)
+                           : observable_value(meter, quantity, reading, NULL);
+}
+
+double meter_linearised(const Meter *meter, int index, const Reading *whole, const Reading *part) {
+    const Quantity *quantity = &meter->quantities.items[index];
+    double value = observable_value(meter, quantity, whole, NULL);
+    return value + (observable_value(meter, quantity, whole, part) - value) / SMALL_STEP;
 }

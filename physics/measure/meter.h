@@ -19,5 +19,8 @@ void meter_close(Meter *meter);
 
 // `index` counts within Meter.quantities.
 double meter_value(const Meter *meter, int index, const Reading *reading);
+// An observable in a part of a span, to first order about the whole. These values average to that
+// of the whole, and are finite also where the part alone would give 0/0.
+double meter_linearised(const Meter *meter, int index, const Reading *whole, const Reading *part);
 
 #endif

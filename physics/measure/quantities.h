@@ -13,6 +13,7 @@ typedef struct {
     const Point *point;
     Span span;               // an instant for the table, two marks for the summary
     const int64_t *at_reset; // the tallies from which an instant counts events; NULL for the start
+    const Mark *previous; // the row before an instant, or the window's mark before a span; or NULL
 } Reading;
 
 // One of Point.values, or NAN if it changes within the span.
@@ -20,6 +21,13 @@ static inline double reading_value(const Reading *reading, int index) {
     Span span = reading->span;
     return value_during(reading->model, reading->point, index,
                         (span.from ? span.from : span.to)->time, span.to->time);
+}
+
+// Likewise.
+static inline double reading_parameter(const Reading *reading, int index) {
+    const int *values = reading->model->parameter_values;
+    return values && values[index] >= 0 ? reading_value(reading, values[index])
+                                        : reading->point->parameters[index];
 }
 
 typedef struct Quantity Quantity;
@@ -30,8 +38,11 @@ struct Quantity {
     bool is_headline; // part of the answer that a run prints
     bool is_parameter;
     bool is_final; // is not an average, so a replica has it whatever its window
+    bool is_state; // its slow relaxation keeps a point from being steady
     // NULL for an observable, which a Meter evaluates.
     double (*value)(const Quantity *quantity, const Reading *reading);
+    // Of a ratio in the summary, whose numerator is `value`. Each is averaged before they divide.
+    double (*denominator)(const Quantity *quantity, const Reading *reading);
     TallyRange tallies;
     int subject;        // the gas, observable or tracer, if there is one
     int axis;           // Cartesian, of a displacement

@@ -24,6 +24,7 @@ void list_coverages(QuantityBuilder *builder) {
                 .units = "1",
                 .outputs = IN_BOTH,
                 .is_headline = true,
+                .is_state = true,
                 .value = coverage,
                 .subject = species,
                 .tallies = {species, model->lattice.type_count, model->species_count},

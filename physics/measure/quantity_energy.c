@@ -18,6 +18,7 @@ void list_energy(QuantityBuilder *builder) {
                               .units = units_of(builder->model, "eV"),
                               .outputs = IN_BOTH,
                               .is_headline = builder->model->cluster_count > 0,
+                              .is_state = true,
                               .value = energy,
                               .tallies.first = builder->layout.first_cluster,
                           });

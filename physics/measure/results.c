@@ -71,6 +71,7 @@ void results_allocate(Results *results) {
     results->times = unknown_numbers(arena, results->shares_times ? rows : points * rows);
     results->row_counts = ARENA_NEW(arena, int64_t, points);
     results->statuses = ARENA_NEW(arena, uint8_t, points);
+    results->is_too_short = ARENA_NEW(arena, uint8_t, points);
     results->absorbed = unknown_numbers(arena, points);
     results->average_from = unknown_numbers(arena, points);
     results->average_to = unknown_numbers(arena, points);

@@ -55,8 +55,9 @@ typedef struct {
     SeriesExtent *extents; // [point]; only results_compute gives these
 
     ColumnList summary;
-    uint8_t *statuses;                 // [point] a PointStatus
-    double *absorbed;                  // [point] share of the replicas
+    uint8_t *statuses;     // [point] a PointStatus
+    uint8_t *is_too_short; // [point] 1 if it is called drifting only for lack of evidence
+    double *absorbed;      // [point] share of the replicas
     double *average_from, *average_to; // [point]
     uint8_t *start_is_chosen;          // [point] 1 if the model states no average_from
 } Results;

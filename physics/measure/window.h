@@ -4,8 +4,6 @@
 
 #include "physics/measure/span.h"
 
-enum { MAX_BATCHES = 16 };
-
 typedef struct {
     const Ensemble *ensemble;
     int point;

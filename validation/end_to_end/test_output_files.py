@@ -93,7 +93,7 @@ def test_quantities_agree_with_one_another(kmc: Kmc):
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_the_file_holds_every_replica_behind_the_csv(kmc: Kmc, engine):
-    run = kmc.run(TWO_TYPES, settings={"run.seed": 11})
+    run = kmc.run(TWO_TYPES, settings={"run.seed": 11, "run.replicas": 8})
     results = load(run.folder, engine)
     assert results["series.energy"].dims == ("point", "replica", "time")
     assert_array_equal(results.coords["k"], [1, 4])
@@ -101,7 +101,7 @@ def test_the_file_holds_every_replica_behind_the_csv(kmc: Kmc, engine):
     units = [results[name].units for name in ("time", "series.energy", "average.tof.H")]
     assert units == ["s", "eV", "1/s"]
     assert results.attrs["model_text"] == TWO_TYPES
-    assert results.attrs["overrides"].split() == ["run.seed=11"]
+    assert results.attrs["overrides"].split() == ["run.seed=11", "run.replicas=8"]
     assert results.attrs["seed"] == 11
     for kind, columns in (("series", run.table), ("average", run.summary)):
         for name in (name for name in columns if f"{name}.error" in columns):
@@ -110,7 +110,7 @@ def test_the_file_holds_every_replica_behind_the_csv(kmc: Kmc, engine):
             assert_array_equal(results[f"{kind}_error.{stored_name(name)}"].values.ravel(), error)
             replicas = results[f"{kind}.{stored_name(name)}"].values
             assert_allclose(replicas.mean(axis=1).ravel(), mean, atol=1e-14)
-            assert_allclose(replicas.std(axis=1, ddof=1).ravel() / 5**0.5, error, atol=1e-14)
+            assert_allclose(replicas.std(axis=1, ddof=1).ravel() / 8**0.5, error, atol=1e-14)
 
 
 @pytest.mark.parametrize("engine", ENGINES)

@@ -8,7 +8,6 @@
 
 #include <omp.h>
 
-#include "physics/measure/batch_means.h"
 #include "physics/measure/moments.h"
 #include "validation/unit/two_state.h"
 
@@ -66,14 +65,6 @@ static void a_large_mean_keeps_a_small_spread(void **state) {
     assert_true(moments_mean(&moments) == 1e15 + 2 && moments_variance(&moments) == 1);
 }
 
-static void batches_that_follow_one_another_give_no_error(void **state) {
-    (void)state;
-    const double times[] = {0, 1, 2, 3, 4, 5, 6, 7, 8}, alternating[] = {1, 3, 1, 3, 1, 3, 1, 3};
-    assert_true(isnan(batch_means_error(times, times, 8)));
-    assert_true(isnan(batch_means_error(times, alternating, 4)));
-    assert_true(fabs(batch_means_error(times, alternating, 8) - sqrt(1.0 / 7)) < 1e-15);
-}
-
 static void a_full_lattice_has_exact_averages(void **state) {
     (void)state;
     // At the second end, the lattice fills only in the later half of the run.
@@ -109,6 +100,7 @@ static void a_steady_state_is_seldom_called_drifting(void **state) {
         assert_in_range(count_status(setup, STATUS_DRIFTING), 0, 2);
         setup.fill_rate = 0.002; // rare visitors
         setup.starts_half_full = false;
+        setup.end = 6000.0 / replicas[i];
         assert_in_range(count_status(setup, STATUS_DRIFTING), 0, 2);
     }
 }
@@ -131,28 +123,6 @@ static void a_relaxation_is_called_drifting(void **state) {
         setup.end = 10;
         setup.average_from = 0;
         assert_in_range(count_status(setup, STATUS_DRIFTING), 19, 20);
-    }
-}
-
-// The chosen start leaves out the warm-up, so two errors hold the truth about 95 times in 100.
-static void error_bars_hold_the_truth(void **state) {
-    (void)state;
-    const int replicas[] = {1, 16};
-    for (int i = 0; i < 2; i++) {
-        TwoStateSetup setup = steady(replicas[i], 300);
-        setup.starts_half_full = false;
-        Case test;
-        start(setup, &test);
-        const Column *coverage = find_column(test.results.summary, "coverage.A/B");
-        int given = 0, held = 0;
-        for (int point = 0; point < setup.points; point++) {
-            given += !isnan(coverage->error[point]);
-            held += fabs(coverage->mean[point] - 0.5) < 2 * coverage->error[point];
-            assert_in_range(test.results.average_from[point], 20, 50);
-        }
-        assert_in_range(given, 285, 300);
-        assert_in_range(100 * held / given, 89, 98);
-        finish(&test);
     }
 }
 
@@ -242,12 +212,10 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(equal_values_have_that_mean_and_no_error),
         cmocka_unit_test(a_large_mean_keeps_a_small_spread),
-        cmocka_unit_test(batches_that_follow_one_another_give_no_error),
         cmocka_unit_test(a_full_lattice_has_exact_averages),
         cmocka_unit_test(absorption_inside_the_window_is_drift),
         cmocka_unit_test(a_steady_state_is_seldom_called_drifting),
         cmocka_unit_test(a_relaxation_is_called_drifting),
-        cmocka_unit_test(error_bars_hold_the_truth),
         cmocka_unit_test(threads_change_no_bit),
         cmocka_unit_test(an_observable_appears_where_its_inputs_do),
         cmocka_unit_test(bad_observables_are_refused),

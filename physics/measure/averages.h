@@ -1,0 +1,27 @@
+// The means and errors of the summary at one sweep point.
+#ifndef KMC_MEASURE_AVERAGES_H
+#define KMC_MEASURE_AVERAGES_H
+
+#include "physics/measure/meter.h"
+#include "physics/measure/results.h"
+#include "physics/measure/window.h"
+
+typedef struct {
+    const Meter *meter;
+    ColumnList summary;
+    int point;
+    struct Ratio *ratios; // [column]
+} Averages;
+
+// These come in order. The arena owns what they work on.
+Averages averages_begin(const Meter *meter, ColumnList summary, int point, Arena *arena);
+// For each replica. A window of one mark gives only what is final.
+void averages_add(const Averages *averages, Window window, int replica);
+// Errors come from the scatter between the replicas.
+void averages_combine(const Averages *averages, bool is_running);
+// Optional, for a few replicas that share a window without drift: errors come from the fluctuations
+// in time too. False if the state relaxes too slowly to call it steady.
+bool averages_use_time(const Averages *averages, Window window);
+void averages_finish(const Averages *averages);
+
+#endif

@@ -1,0 +1,85 @@
+"""Two errors hold the truth about 95 times in 100. Each sweep point is an independent trial."""
+
+import numpy as np
+import pytest
+from model_text import model_text, preset, process
+
+TRIALS = 400
+LANGMUIR = {  # relaxes in a time of 1
+    "lattice": preset("chain", 24),
+    "species": ["*", "A"],
+    "processes": [process("on", "* -> A", "0.5 + 0 * trial"), process("off", "A -> *", 0.5)],
+    "observe": {"odds": "coverage.A / coverage.*"},
+}
+LANGMUIR_TRUTH = {"coverage.A": 0.5, "rate.on": 0.25, "odds": 1}
+SLOW_TRAP = {  # B relaxes in a time of 1, behind A, which is 20 times faster
+    "lattice": preset("chain", 12),
+    "species": ["*", "A", "B"],
+    "processes": [
+        process("on", "* -> A", "10 + 0 * trial"),
+        process("off", "A -> *", 10),
+        process("trap", "A -> B", 2 / 3),
+        process("free", "B -> A", 2 / 3),
+    ],
+}
+SLOW_TRAP_TRUTH = {"coverage.A": 1 / 3, "coverage.B": 1 / 3, "rate.on": 10 / 3}
+
+
+def trials(kmc, model, count=TRIALS, **run):
+    sweep = {"trial": {"from": 0, "to": 1, "points": count}}
+    return kmc.run(model_text(model | {"sweep": sweep, "run": run | {"seed": 5}}))
+
+
+def shares(summary, name, truth):
+    """Of the trials that give an error, and of those errors that hold the truth."""
+    errors = summary[f"{name}.error"]
+    given = ~np.isnan(errors)
+    return given.mean(), (np.abs(summary[name] - truth) <= 2 * errors)[given].mean()
+
+
+@pytest.mark.parametrize(
+    ("replicas", "time"), [(1, 20), (1, 30), (1, 100), (2, 20), (2, 60), (4, 25), (16, 20)]
+)
+@pytest.mark.parametrize(
+    ("model", "truths"), [(LANGMUIR, LANGMUIR_TRUTH), (SLOW_TRAP, SLOW_TRAP_TRUTH)]
+)
+def test_two_errors_hold_the_truth(kmc, model, truths, replicas, time):
+    summary = trials(kmc, model, time=time, replicas=replicas).summary
+    assert np.mean(summary["status"] == "converged") > 0.85
+    for name, truth in truths.items():
+        given, held = shares(summary, name, truth)
+        print(f"{replicas} replicas, time {time}, {name}: {given:.3f} given, {held:.3f} held")
+        assert given > 0.85
+        assert held > 0.9
+        assert np.nanmedian(summary[f"{name}.error"]) < 2.2 * summary[name].std()
+
+
+def test_a_run_of_four_relaxation_times_seldom_gives_a_wrong_error(kmc):
+    run = trials(kmc, LANGMUIR, time=4)
+    given, held = shares(run.summary, "coverage.A", 0.5)
+    assert given < 0.25
+    assert given * (1 - held) < 0.05
+    assert "for lack of evidence" in run.stdout
+
+
+def test_replicas_in_different_states_keep_their_scatter(kmc):
+    """A site becomes A or B for good, and A then flickers quickly."""
+    processes = [
+        process("a", "* -> A", "100 + 0 * trial"),
+        process("b", "* -> B", 100),
+        process("flicker", "A -> C", 1),
+        process("back", "C -> A", 1),
+    ]
+    model = {"lattice": preset("chain", 20), "species": ["*", "A", "B", "C"]}
+    summary = trials(kmc, model | {"processes": processes}, time=300, replicas=3).summary
+    assert shares(summary, "coverage.B", 0.5)[1] > 0.9
+    assert shares(summary, "coverage.A", 0.25)[1] > 0.88
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize("replicas", [1, 2, 8])
+def test_three_events_are_not_converged(kmc, replicas):
+    run = trials(kmc, LANGMUIR, 20, events=3, replicas=replicas)
+    assert set(run.summary["status"]) == {"drifting"}
+    assert "run.events" in run.stdout
+    assert "run.time" not in run.stdout
