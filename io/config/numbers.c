@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "io/config/reader.h"
 
 Scope parameter_scope(const Reader *reader) {
@@ -5,7 +7,7 @@ Scope parameter_scope(const Reader *reader) {
     return (Scope){model->parameter_names, model->parameter_count, model->units};
 }
 
-const char *const coordinate_names[COORDINATE_COUNT] = {"t", "t_stage", "x", "y", "z"};
+const char *const coordinate_names[COORDINATE_COUNT] = {"time", "stage_time", "position.x", "position.y", "position.z"};
 
 bool parse_formula(Reader *reader, const Setting *setting, const Scope *scope, Formula *formula) {
     *formula =
@@ -22,6 +24,30 @@ bool parse_formula(Reader *reader, const Setting *setting, const Scope *scope, F
     formula->expression = expression_create(setting->text, &whole, &setting->origin, reader->error);
     arena_free(&arena);
     return formula->expression != NULL;
+}
+
+const Setting *spell_out_axes(Reader *reader, const Setting *setting) {
+    if (setting->kind != SETTING_STRING || strlen(setting->text) > MAX_EXPRESSION_BYTES)
+        return setting;
+    Scope scope = parameter_scope(reader);
+    char *end = ARENA_NEW(&reader->model->arena, char, sizeof "position.x" * strlen(setting->text) + 1);
+    Setting *spelt = arena_copy(&reader->scratch, setting, 1, sizeof *setting);
+    spelt->text = end;
+    for (const char *at = setting->text; *at;) {
+        bool is_parameter;
+        int length = expression_token_length(at, &scope, &is_parameter);
+        bool is_axis = length == 1 && strchr("xyz", *at);
+        if (is_axis && is_parameter) {
+            error_set(reader->error, ERROR_INPUT, &setting->origin,
+                      "\"%c\" is both a parameter and a position here; rename the parameter, or "
+                      "write position.%c for the position",
+                      *at, *at);
+            return NULL;
+        }
+        end = mempcpy(stpcpy(end, is_axis ? "position." : ""), at, (size_t)length);
+        at += length;
+    }
+    return spelt;
 }
 
 unsigned variable_dependence(const Reader *reader, const Formula *formula, int variable,
@@ -69,7 +95,7 @@ bool read_formula(Reader *reader, const Setting *setting, const Scope *scope, Fo
                   "must be fixed for the whole run, but \"%s\" depends on %s; write it with "
                   "parameters that do not",
                   setting->text,
-                  dependence & ON_POSITION ? "position (x, y or z)"
+                  dependence & ON_POSITION ? "position"
                   : dependence & ON_TIME   ? "time"
                                            : "the stage");
 }

@@ -68,21 +68,13 @@ static bool read_expression(Reader *reader, const Setting *setting) {
     Model *model = reader->model;
     Scope scope = initial_payload_scope(model, &reader->scratch);
     Formula formula = {0};
-    if (!read_formula(reader, setting, &scope, &formula))
+    setting = spell_out_axes(reader, setting);
+    if (!setting || !read_formula(reader, setting, &scope, &formula))
         return false;
-    const char *hidden = NULL;
-    for (int i = model->parameter_count; i < scope.count; i++) {
-        int first = names_find(scope.names, scope.count, scope.names[i]);
-        if (!formula.expression || !expression_uses(formula.expression, first))
-            continue;
-        model->payload_start.expression = setting->text;
-        hidden = first < i ? scope.names[i] : hidden;
-    }
+    for (int axis = model->parameter_count; axis < scope.count && formula.expression; axis++)
+        if (expression_uses(formula.expression, axis))
+            model->payload_start.expression = setting->text;
     expression_free(formula.expression);
-    if (hidden)
-        return refuse(reader, setting,
-                      "\"%s\" is both a parameter and a coordinate here; rename the parameter",
-                      hidden);
     return model->payload_start.expression || read_range(reader, setting, setting);
 }
 

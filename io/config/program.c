@@ -91,8 +91,7 @@ static bool assemble_coordinate(Assembly *assembly, const Formula *formula, int 
     int axis = coordinate - COORDINATE_X, dimensions = assembly->reader->model->lattice.dimensions;
     if (dimensions && axis >= dimensions)
         return refuse(assembly->reader, formula->setting,
-                      "uses %s, but the lattice has no such axis; define it in `parameters` if it "
-                      "is not a position",
+                      "uses %s, but the lattice has no such axis; leave it out",
                       coordinate_names[coordinate]);
     return assemble_step(assembly, (Instruction){OP_POSITION, axis, 0});
 }

@@ -15,7 +15,8 @@
 typedef enum { ON_POINT = 1, ON_STAGE = 2, ON_TIME = 4, ON_POSITION = 8 } Dependence;
 enum { ON_COORDINATES = ON_TIME | ON_POSITION };
 
-// Every formula has these names after those of its scope, which may hide them.
+// Every formula has these names after those of its scope. None is short enough to be taken for a
+// parameter that the user forgot to define.
 typedef enum {
     COORDINATE_TIME,
     COORDINATE_STAGE_TIME,
@@ -187,6 +188,9 @@ bool read_changing_formula(Reader *reader, const Setting *setting, const Scope *
                            Formula *formula);
 // Only parses, for a formula whose parameters may not be read yet.
 bool parse_formula(Reader *reader, const Setting *setting, const Scope *scope, Formula *formula);
+// For a setting that is about position, in which x, y and z are short for position.x and so on.
+// Returns a copy that has the long names, or NULL if a parameter has a short one.
+const Setting *spell_out_axes(Reader *reader, const Setting *setting);
 // Within one stage, so never ON_STAGE.
 unsigned variable_dependence(const Reader *reader, const Formula *formula, int variable, int stage);
 unsigned formula_dependence(const Reader *reader, const Formula *formula, int stage);

@@ -58,8 +58,8 @@ static bool refuse_spot(Reader *reader, const Search *search, const Part *spot) 
     if (search->dependence & ON_TIME)
         error_append(reader->error, " at t = %.6g", domain.time.low);
     for (int i = 0; search->dependence & ON_POSITION && i < search->model->lattice.dimensions; i++)
-        error_append(reader->error, "%s %s = %.6g", i || search->dependence & ON_TIME ? "," : " at",
-                     coordinate_names[COORDINATE_X + i], domain.position[i].low);
+        error_append(reader->error, "%s %c = %.6g", i || search->dependence & ON_TIME ? "," : " at",
+                     "xyz"[i], domain.position[i].low);
     error_append(reader->error, "; limit it with min() or max()%s",
                  search->dependence & ON_TIME ? ", or end the run earlier with run.time" : "");
     return false;

@@ -295,11 +295,11 @@ static bool limit_rates(Reader *reader, const Formula *where, ValueTable rates, 
 
 static bool read_where(Reader *reader, const Setting *setting, Formula *where) {
     Scope scope = parameter_scope(reader);
-    return read_changing_formula(reader, setting, &scope, where) &&
+    setting = spell_out_axes(reader, setting);
+    return setting && read_changing_formula(reader, setting, &scope, where) &&
            (where->dependence & ON_POSITION ||
             refuse(reader, setting,
-                   "does not depend on position; use `when` for other conditions, and rename "
-                   "any parameter that hides x, y or z"));
+                   "does not depend on position; use `when` for other conditions"));
 }
 
 bool read_region(Reader *reader, const Setting *setting, ValueTable rates) {

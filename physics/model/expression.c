@@ -123,6 +123,16 @@ static int slot_of(const Expression *expression, int variable) {
     return -1;
 }
 
+// The name in the scope of the time or position that a paper would call `word`, or NULL.
+static const char *coordinate_meant(const Scope *scope, const char *word) {
+    static const char *const symbols[] = {"t", "t_stage", "x", "y", "z"};
+    static const char *const names[] = {"time", "stage_time", "position.x", "position.y",
+                                        "position.z"};
+    int index = names_find(symbols, LENGTH(symbols), word);
+    return index >= 0 && names_find(scope->names, scope->count, names[index]) >= 0 ? names[index]
+                                                                                   : NULL;
+}
+
 // Each translate_ function returns the bytes that it took from `at`, or 0 after a fault.
 static int translate_word(Translation *translation, Expression *expression, const char *at) {
     const Scope *scope = translation->scope;
@@ -153,6 +163,9 @@ static int translate_word(Translation *translation, Expression *expression, cons
               is_call ? "function" : "name", word, translation->source);
     if (is_call)
         names_suggest(functions, LENGTH(functions), word, translation->error);
+    else if (coordinate_meant(scope, word))
+        error_append(translation->error, "; define it in `parameters`, or write %s if you mean that",
+                     coordinate_meant(scope, word));
     else if (scope->count)
         names_suggest(scope->names, scope->count, word, translation->error);
     else
@@ -193,6 +206,25 @@ static double modulo(double value, double divisor) {
     return value - divisor * floor(value / divisor);
 }
 
+static double both(double a, double b) {
+    return a != 0 && b != 0;
+}
+
+static double either(double a, double b) {
+    return a != 0 || b != 0;
+}
+
+// muparser cuts constant operands of && and || to whole numbers, so that 0.5 would be false. It is
+// given operators of the same ranks in their place.
+static const char *replace_logic(muParserHandle_t parser, const char *text, Arena *arena) {
+    mupDefineOprt(parser, "|", either, 1, muOPRT_ASCT_LEFT, true);
+    mupDefineOprt(parser, "&", both, 2, muOPRT_ASCT_LEFT, true);
+    char *copy = arena_format(arena, "%s", text);
+    for (char *sign = copy; (sign = strpbrk(sign, "&|")); sign += 2)
+        sign[1] = ' ';
+    return copy;
+}
+
 static muParserHandle_t create_parser(Expression *expression, const char *text) {
     muParserHandle_t parser = mupCreate(muBASETYPE_FLOAT);
     mupDefineConst(parser, "pi", M_PI);
@@ -205,7 +237,7 @@ static muParserHandle_t create_parser(Expression *expression, const char *text) 
     for (int slot = 0; slot < expression->variable_count; slot++)
         mupDefineVar(parser, arena_format(&expression->arena, "v%d", slot),
                      &expression->slots[slot]);
-    mupSetExpr(parser, text);
+    mupSetExpr(parser, replace_logic(parser, text, &expression->arena));
     return parser;
 }
 

@@ -8,7 +8,7 @@
 static const uint64_t PAYLOAD_STREAM = UINT64_MAX; // those of the fills count from 0
 
 Scope initial_payload_scope(const Model *model, Arena *arena) {
-    static const char *const axes[] = {"x", "y", "z"};
+    static const char *const axes[] = {"position.x", "position.y", "position.z"};
     int count = model->parameter_count + model->lattice.dimensions;
     const char **names = ARENA_NEW(arena, const char *, count);
     for (int i = 0; i < count; i++)

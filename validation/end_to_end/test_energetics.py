@@ -203,7 +203,7 @@ def test_drift_in_a_field(kmc, law):
 
 def test_drift_in_a_field_that_grows(kmc):
     """The work of a hop is 0.012 t kT, so the integral of the sinh is a cosh."""
-    table = kmc.run(model_text(lone_ion("kra", [0, "0.002 * t"]))).table
+    table = kmc.run(model_text(lone_ion("kra", [0, "0.002 * time"]))).table
     drift = -2.0 * 10 * 2 * math.exp(-2) * (np.cosh(0.006 * table["time"]) - 1) / 0.006
     assert_agreement([deviation(table, "displacement.A.y", drift)])
 
@@ -258,10 +258,10 @@ def test_a_parameter_wins_over_a_constant_but_not_inside_a_function(kmc):
 
 
 def test_prefactors_and_barriers_follow_time(kmc):
-    barrier = "(100 + 40 * t) * kJ_mol"
+    barrier = "(100 + 40 * time) * kJ_mol"
     model = {
         "units": "physical",
-        "parameters": {"T": "400 + 200 * t"},
+        "parameters": {"T": "400 + 200 * time"},
         "lattice": preset("chain", 1000),
         "species": ["A", "*"],
         "processes": [process("leave", "A -> *", "tst_prefactor(T)", law="kra", barrier=barrier)],
@@ -292,7 +292,7 @@ BAD_MODELS = [
     (step(barrier=1), "processes[0].barrier: needs law"),
     (step(law="kra", barrier=1, proximity=0.2), 'applies only to law = "bep"'),
     (step(law="bep", barrier=1, proximity=1.2), "from 0 to 1"),
-    (step(law="bep", barrier=1, proximity="min(t, 1)"), "cannot depend on time"),
+    (step(law="bep", barrier=1, proximity="min(time, 1)"), "cannot depend on time"),
     (step("V -> A", law="bep", barrier=1) | {"species": ["V", "A"]}, 'empty = "V"'),
     (step(reverse_rate=2), "applies only to a reaction written with <->"),
     (step(HOP, reverse_rate=2), "its own reverse"),
@@ -309,7 +309,7 @@ BAD_MODELS = [
     (step() | {"species": ["*", {"name": "A", "atoms": "(OH)2"}]}, "write a formula"),
     (step() | {"field": [1, 0]}, "field: acts on nothing"),
     (step() | CHARGED | {"field": [1]}, "each of the 2 axes"),
-    (step() | CHARGED | {"field": ["x", 0]}, "cannot depend on position"),
+    (step() | CHARGED | {"field": ["position.x", 0]}, "cannot depend on position"),
     (step(HOP) | CHARGED | {"field": [1, 0]}, "needs a `law`"),
     (step() | CHARGED | {"coulomb": {"cutoff": 0.5, "permittivity": 1}}, "matches nowhere"),
     (step() | CHARGED | {"coulomb": {"cutoff": 2, "permittivity": 0}}, "coulomb.permittivity"),

@@ -44,7 +44,7 @@ MISUSES = [
     ({"labels": [1, 9]}, {}, "labels", "{ from = 1; to = 10; }"),
     ({"labels": {"from": 2, "to": 1}}, {}, "labels.to", "lower end first"),
     ({"heights": "x / 2"}, {}, "heights", "is 0.5 at (1, 0)"),
-    ({"heights": "z"}, {}, "heights", "z"),
+    ({"heights": "z"}, {}, "heights", "position.z"),
     ({"heights": "x + y", "parameters": {"y": 1}}, {}, "heights", "rename the parameter"),
     (LABELS | {"lattice": preset("square", 70000, 70000)}, {}, "labels", "2^32"),
     (LABELS, PAIR | {"label_from": 2}, "label_from", "each of the 2 positions"),

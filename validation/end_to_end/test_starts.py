@@ -20,7 +20,7 @@ def test_a_region_is_filled_and_counted(kmc):
         {"species": "A", "where": "r2 < radius^2"},
         {"species": "B", "where": "x >= 30", "fraction": 0.25},
     ]
-    parameters = {"r2": "(x - 12)^2 + (y - 15)^2"}
+    parameters = {"r2": "(position.x - 12)^2 + (position.y - 15)^2"}
     text = job(
         ["*", "A", "B"], [], BOX, initial=initial, parameters=parameters, sweep={"radius": [10, 5]}
     )

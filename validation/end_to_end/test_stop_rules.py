@@ -99,12 +99,12 @@ def test_rows_on_a_log_scale(kmc):
 
 def changing(**run):
     return langmuir(
-        "k * (1 + sin(t + x))",
+        "k * (1 + sin(time + position.x))",
         sites=40,
         parameters={"k": 1},
         stages=[
             {"name": "a", "time": 3},
-            {"name": "b", "time": 5, "set": {"k": "1 + t_stage"}, "reset": True},
+            {"name": "b", "time": 5, "set": {"k": "1 + stage_time"}, "reset": True},
             {"name": "c"},
         ],
         run={"replicas": 3, "seed": 8, **run},

@@ -42,14 +42,14 @@ def langmuir_deviation(table, rate):
 
 
 SHAPES = {
-    "ramp": ("0.5 * t", lambda t: 0.5 * t),
+    "ramp": ("0.5 * time", lambda t: 0.5 * t),
     "table": (
         {"times": [0.5, 1, 2, 3], "values": [0, 3, 0.2, 1]},
         lambda t: np.interp(t, [0.5, 1, 2, 3], [0, 3, 0.2, 1]),
     ),
-    "sine": ("1 + sin(5 * t)", lambda t: 1 + np.sin(5 * t)),
-    "step": ("t < 1.1 ? 0 : 2", lambda t: 2.0 * (t >= 1.1)),
-    "square_wave": ("3 * (mod(t, 1) < 0.3)", lambda t: 3.0 * (t % 1 < 0.3)),
+    "sine": ("1 + sin(5 * time)", lambda t: 1 + np.sin(5 * t)),
+    "step": ("time < 1.1 ? 0 : 2", lambda t: 2.0 * (t >= 1.1)),
+    "square_wave": ("3 * (mod(time, 1) < 0.3)", lambda t: 3.0 * (t % 1 < 0.3)),
 }
 
 
@@ -62,12 +62,12 @@ def test_langmuir_follows_its_pressure(kmc, shape):
 
 
 def test_a_ramp_that_is_a_tenth_too_steep_is_caught(kmc):
-    table = kmc.run(model_text(langmuir(parameters={"k": "0.55 * t"}))).table
+    table = kmc.run(model_text(langmuir(parameters={"k": "0.55 * time"}))).table
     assert_disagreement(langmuir_deviation(table, SHAPES["ramp"][1]))
 
 
 def test_a_narrow_pulse_is_not_missed(kmc):
-    pulse = "1e7 / sqrt(pi) * exp(-((t - 1.1) * 1e7)^2)"
+    pulse = "1e7 / sqrt(pi) * exp(-((time - 1.1) * 1e7)^2)"
     table = kmc.run(model_text(langmuir(pulse))).table
     since = table["time"] - 1.1
     assert_agreement(binomial_deviation(table, (since > 0) * (1 - np.exp(-1)) * np.exp(-since)))
@@ -83,7 +83,7 @@ def test_first_order_desorption_peak(kmc, start):
         0,
         "1e13 * exp(-1 / (kB * T))",
         units="physical",
-        parameters={"T": f"{start} + t"},
+        parameters={"T": f"{start} + time"},
         initial=[{"species": "A"}],
         run={"time": 400 - start, "seed": 1},
         output={"times": (temperatures - start).tolist()},
@@ -115,8 +115,8 @@ def test_ring_with_changing_temperature_and_energy(kmc):
         units="reduced",
         law="glauber",
         parameters={"T": 2},
-        interactions=[cluster("A A", "cos(2 * t)")],
-        stages=[{"name": "hot", "time": 1}, {"name": "ramp", "set": {"T": "0.2 + 0.5 * t_stage"}}],
+        interactions=[cluster("A A", "cos(2 * time)")],
+        stages=[{"name": "hot", "time": 1}, {"name": "ramp", "set": {"T": "0.2 + 0.5 * stage_time"}}],
         run={"time": 3, "replicas": 6000, "seed": 2},
     )
     run = kmc.run(model_text(model))
@@ -134,13 +134,13 @@ def test_ring_with_changing_temperature_and_energy(kmc):
 @pytest.mark.parametrize(
     ("entry", "exposure"),
     [
-        ({"rate": "0.05 * x + 0.1 * y"}, lambda x, y: 2 * (0.05 * x + 0.1 * y)),
+        ({"rate": "0.05 * position.x + 0.1 * position.y"}, lambda x, y: 2 * (0.05 * x + 0.1 * y)),
         (
-            {"rate": "exp(-(x - 3 * t)^2 - y^2 / 9)"},
+            {"rate": "exp(-(position.x - 3 * time)^2 - position.y^2 / 9)"},
             lambda x, y: quad(lambda t: np.exp(-((x - 3 * t) ** 2) - y**2 / 9), 0, 2)[0],
         ),
         ({"rate": 0.5, "where": "x + y < 6.1"}, lambda x, y: 1.0 * (x + y < 6.1)),
-        ({"rate": "t", "where": "x < 4 * t"}, lambda x, y: max(0, 2 - x**2 / 32)),
+        ({"rate": "time", "where": "x < 4 * time"}, lambda x, y: max(0, 2 - x**2 / 32)),
     ],
     ids=["gradient", "moving_source", "region", "moving_front"],
 )
@@ -216,13 +216,13 @@ def test_off_and_where_act_on_both_directions(kmc):
 
 
 def test_a_barrier_follows_a_ramp(kmc):
-    model = langmuir(units="reduced", parameters={"T": "0.2 + t"})
-    model["processes"][0] |= {"rate": 3, "law": "kra", "barrier": "1 + 0.1 * t"}
+    model = langmuir(units="reduced", parameters={"T": "0.2 + time"})
+    model["processes"][0] |= {"rate": 3, "law": "kra", "barrier": "1 + 0.1 * time"}
     table = kmc.run(model_text(model)).table
     assert_agreement(langmuir_deviation(table, lambda t: 3 * np.exp(-(1 + 0.1 * t) / (0.2 + t))))
 
 
-@pytest.mark.parametrize(("rate", "events"), [("t * (a + b)", 1), ("t > 5 ? a : 1 + 0 * b", 2)])
+@pytest.mark.parametrize(("rate", "events"), [("time * (a + b)", 1), ("time > 5 ? a : 1 + 0 * b", 2)])
 def test_orderings_merge_only_if_they_always_agree(kmc, rate, events):
     counts = {name: {"species": "A", "around": i + 1} for i, name in enumerate("ab")}
     model = langmuir(sites=9)
@@ -247,27 +247,33 @@ def stage(**more):
 
 
 MISTAKES = [
-    ({"parameters": {"k": "3 - t"}}, r"processes\[0\].rate: .*not negative.* is -1 at t = 4"),
-    ({"parameters": {"k": "(t - 1.3)^2 - 1e-4"}}, r"not negative.* at t = 1.(29|30)"),
-    ({"parameters": {"k": "5 - x"}}, r"not negative.* at x = 7"),
-    ({"parameters": {"k": "sqrt(2 - t)"}}, r"undefined at t = 4"),
-    ({"parameters": {"k": "1 / t"}}, r"is inf at t = 0"),
-    ({"parameters": {"k": "9 - t"}, "run": {"events": 5}, "output": {}}, r"with run.time"),
+    ({"parameters": {"k": "3 - time"}}, r"processes\[0\].rate: .*not negative.* is -1 at t = 4"),
+    ({"parameters": {"k": "(time - 1.3)^2 - 1e-4"}}, r"not negative.* at t = 1.(29|30)"),
+    ({"parameters": {"k": "5 - position.x"}}, r"not negative.* at x = 7"),
+    ({"parameters": {"k": "sqrt(2 - time)"}}, r"undefined at t = 4"),
+    ({"parameters": {"k": "1 / time"}}, r"is inf at t = 0"),
+    ({"parameters": {"k": "9 - time"}, "run": {"events": 5}, "output": {}}, r"with run.time"),
     (
-        {"units": "reduced", "law": "glauber", "parameters": {"k": 1, "T": "1 - t"}},
+        {"units": "reduced", "law": "glauber", "parameters": {"k": 1, "T": "1 - time"}},
         r"parameters.T: .*not negative.* at t = 2",
     ),
-    ({"parameters": {"k": "y"}}, r"uses y, but the lattice has no such axis"),
-    ({"parameters": {"k": "atan(t)"}}, r"atan\(\) cannot take"),
-    ({"parameters": {"k": "t*(" * 17 + "t" + ")" * 17}}, r"nests more than 16"),
-    ({"parameters": {"k": "round(" * 9 + "t" + ")" * 9}}, r"more than 2000 operations"),
+    ({"parameters": {"k": "position.y"}}, r"uses position.y, but the lattice has no such axis"),
+    ({"parameters": {"k": "1 + x"}}, r'unknown name "x".*`parameters`, or write position.x'),
+    ({"parameters": {"k": "1 + t"}}, r'unknown name "t".*`parameters`, or write time'),
+    (
+        {"parameters": {"x": 1}, "processes": [process("p", "* -> A", 1, where="x < 3")]},
+        r"where: .*both a parameter and a position",
+    ),
+    ({"parameters": {"k": "atan(time)"}}, r"atan\(\) cannot take"),
+    ({"parameters": {"k": "time*(" * 17 + "time" + ")" * 17}}, r"nests more than 16"),
+    ({"parameters": {"k": "round(" * 9 + "time" + ")" * 9}}, r"more than 2000 operations"),
     ({"parameters": {"k": {"times": [2, 1], "values": [1, 1]}}}, r"times\[1\]: .*rising order"),
     ({"parameters": {"k": {"times": [1, 2], "values": [1]}}}, r"values: needs a list of 2"),
-    ({"parameters": {"k": {"times": ["0", "t"], "values": [1, 1]}}}, r"entries cannot depend"),
-    ({"run": {"time": "1 + t"}}, r"run.time: must be fixed .* on time"),
-    ({"law": "constant", "interactions": [cluster("A", "x")]}, r"cannot depend on position"),
-    ({"parameters": {"k": "x"}, "observe": {"m": "k"}}, r"observe.m: .*position"),
-    ({"processes": [process("p", "* -> A", "k", where="t < 1")]}, r"where: does not depend"),
+    ({"parameters": {"k": {"times": ["0", "time"], "values": [1, 1]}}}, r"entries cannot depend"),
+    ({"run": {"time": "1 + time"}}, r"run.time: must be fixed .* on time"),
+    ({"law": "constant", "interactions": [cluster("A", "position.x")]}, r"cannot depend on position"),
+    ({"parameters": {"k": "position.x"}, "observe": {"m": "k"}}, r"observe.m: .*position"),
+    ({"processes": [process("p", "* -> A", "k", where="time < 1")]}, r"where: does not depend"),
     (stage(set={"kk": 1}), r"set.kk: unknown parameter"),
     (stage(set={"k": -1}), r'not negative.*in the stage "s"'),
     (stage(set={"k": "2 * k"}), r"set.k: depends on itself"),
@@ -286,7 +292,7 @@ MISTAKES = [
     (
         {
             "units": "reduced",
-            "parameters": {"T": "max(0, 1 - t)"},
+            "parameters": {"T": "max(0, 1 - time)"},
             "interactions": [cluster("A", -1)],
             "processes": [process("p", "* <-> A", 1, law="constant")],
         },

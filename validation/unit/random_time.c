@@ -7,15 +7,15 @@ enum { CHOICES = 3 };
 
 // One choice of each row, or none, is taken.
 static const char *const rows[][CHOICES] = {
-    {"T=0.3 + 0.2 * t", "T=0.5 + 0.1 * abs(x)",
+    {"T=0.3 + 0.2 * time", "T=0.5 + 0.1 * abs(position.x)",
      "T={ times = [1, 2, 2, 5]; values = [0, 1, 3, 0.5]; }"},
-    {"processes.on.rate=0.4 * (1 + sin(3 * t))", "processes.on.rate=2 * exp(-(x - t)^2 / 4)",
-     "processes.off.rate=mod(t, 2) < 1 ? 0.6 : 0"},
-    {"processes.off.where=x < 2", "processes.p0.where=x > t"},
-    {"interactions[0].energy=0.3 * cos(t)"},
+    {"processes.on.rate=0.4 * (1 + sin(3 * time))", "processes.on.rate=2 * exp(-(position.x - time)^2 / 4)",
+     "processes.off.rate=mod(time, 2) < 1 ? 0.6 : 0"},
+    {"processes.off.where=x < 2", "processes.p0.where=x > time"},
+    {"interactions[0].energy=0.3 * cos(time)"},
     {"stages=({ name = \"a\"; time = 1.3; off = [\"on\", \"p0\"]; }, { name = \"b\"; })",
      "stages=({ name = \"a\"; time = 2; }, { name = \"b\"; time = 1; set = { T = 3; }; },"
-     "{ name = \"c\"; set = { T = \"2 / (1 + t_stage)\"; }; })"},
+     "{ name = \"c\"; set = { T = \"2 / (1 + stage_time)\"; }; })"},
     {"run.events=70", "run.until=coverage.B >= 0.35", "run.until=coverage.A <= 0.4"},
 };
 

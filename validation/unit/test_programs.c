@@ -26,7 +26,7 @@ static double uniform(Dice *dice) {
 // Operands are joined with no brackets, so that the two parsers must rank operators alike.
 // NOLINTNEXTLINE(misc-no-recursion)
 static const char *random_text(Dice *dice, int depth) {
-    static const char *const leaves[] = {"t", "t", "x", "a", "b", "f", "2", "3", "1.7e0", "pi"};
+    static const char *const leaves[] = {"time", "time", "position.x", "a", "b", "f", "2", "3", "1.7e0", "pi"};
     static const char *const signs[] = {"+", "-",  "*", "/",  "+",  "-",  "*",  "/", "^",
                                         "<", "<=", ">", ">=", "==", "!=", "&&", "||"};
     static const char *const of_one[] = {"",     "",      "-",    "exp", "log",  "ln",
@@ -65,7 +65,7 @@ typedef struct {
 } Tally;
 
 static void compare(Dice *dice, const Model *model, const char *text, Tally *tally) {
-    static const char *const names[] = {"t", "x", "a", "b", "f"};
+    static const char *const names[] = {"time", "position.x", "a", "b", "f"};
     Error error;
     Expression *expression = expression_create(text, &(Scope){names, 5, 0}, &(Origin){0}, &error);
     assert_non_null(expression);
@@ -98,9 +98,9 @@ static void intervals_hold_the_values_of_muparser(void **state) {
         // The run is too short to reach the formula, so that the search for bad values passes it.
         const char *model_text = arena_format(
             &dice.arena,
-            "parameters = { a = 1.3; f = \"a * t - 1\"; }; sweep = { b = [0.6, 2.1]; };"
+            "parameters = { a = 1.3; f = \"a * time - 1\"; }; sweep = { b = [0.6, 2.1]; };"
             "lattice = { type = \"chain\"; size = [4]; }; species = [\"*\", \"A\"];"
-            "gases = ({ name = \"G\"; energy = \"t * t < 1e-99 ? b : (%s)\"; });"
+            "gases = ({ name = \"G\"; energy = \"time * time < 1e-99 ? b : (%s)\"; });"
             "processes = ({ name = \"p\"; reaction = \"* -> A\"; rate = 1; gas = { G = 1; };"
             "law = \"constant\"; }); run = { time = 1e-100; };",
             text);
@@ -122,7 +122,7 @@ static void what_is_fixed_is_folded(void **state) {
                "processes = ({ name = \"p\"; reaction = \"* -> A\";"
                "               rate = \"2 * 1e13 * exp(-(E + 0.1) / kB / T)\"; });"
                "stages = ({ name = \"hold\"; time = 1; },"
-               "          { name = \"ramp\"; time = 1; set = { T = \"300 + t\"; }; });",
+               "          { name = \"ramp\"; time = 1; set = { T = \"300 + time\"; }; });",
                &model);
     const Operation expected[] = {OP_NUMBER, OP_NUMBER, OP_NUMBER,   OP_TIME, OP_ADD,
                                   OP_DIVIDE, OP_EXP,    OP_MULTIPLY, OP_END};
