@@ -43,6 +43,13 @@ static void print_range(FILE *stream, Range rate) {
     fprintf(stream, "%.6g", rate.most);
 }
 
+static int events_per_cell(const Process *process) {
+    int count = 0;
+    for (int i = 0; i < process->placement_count; i++)
+        count += !process->placements[i].is_remainder;
+    return count;
+}
+
 void describe_processes(FILE *stream, const Model *model) {
     const Process *end = model->processes + model->process_count;
     int width = (int)strlen("process");
@@ -50,7 +57,7 @@ void describe_processes(FILE *stream, const Model *model) {
         width = (int)fmax(width, (double)strlen(process->name));
     fprintf(stream, "%-*s  events per cell  rate\n", width, "process");
     for (const Process *process = model->processes; process < end; process++) {
-        fprintf(stream, "%-*s  %15d  ", width, process->name, process->placement_count);
+        fprintf(stream, "%-*s  %15d  ", width, process->name, events_per_cell(process));
         print_range(stream, rate_range(model, process));
         if (process->law != LAW_CONSTANT)
             fprintf(stream, ", scaled by the %s law", process->law_name);

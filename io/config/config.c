@@ -141,6 +141,7 @@ bool config_load(const ModelSource *source, Model *model, Error *error) {
     bool done = build_tree(source, &model->arena, &root, error);
     for (int i = 0; done && i < LENGTH(steps); i++)
         done = steps[i](&reader);
+    model->cache = ARENA_NEW(&model->arena, CompileCache, 1);
     free_parameters(&reader);
     expander_free(&reader.expander);
     arena_free(&reader.scratch);

@@ -7,7 +7,8 @@ Scope parameter_scope(const Reader *reader) {
     return (Scope){model->parameter_names, model->parameter_count, model->units};
 }
 
-const char *const coordinate_names[COORDINATE_COUNT] = {"time", "stage_time", "position.x", "position.y", "position.z"};
+const char *const coordinate_names[COORDINATE_COUNT] = {"time", "stage_time", "position.x",
+                                                        "position.y", "position.z"};
 
 bool parse_formula(Reader *reader, const Setting *setting, const Scope *scope, Formula *formula) {
     *formula =
@@ -30,7 +31,8 @@ const Setting *spell_out_axes(Reader *reader, const Setting *setting) {
     if (setting->kind != SETTING_STRING || strlen(setting->text) > MAX_EXPRESSION_BYTES)
         return setting;
     Scope scope = parameter_scope(reader);
-    char *end = ARENA_NEW(&reader->model->arena, char, sizeof "position.x" * strlen(setting->text) + 1);
+    char *end =
+        ARENA_NEW(&reader->model->arena, char, sizeof "position.x" * strlen(setting->text) + 1);
     Setting *spelt = arena_copy(&reader->scratch, setting, 1, sizeof *setting);
     spelt->text = end;
     for (const char *at = setting->text; *at;) {

@@ -17,16 +17,21 @@ void arena_on_exhaustion(void (*handler)(void)) {
     on_exhaustion = handler;
 }
 
+static struct ArenaBlock *or_exhausted(struct ArenaBlock *block) {
+    if (!block) {
+        on_exhaustion();
+        abort();
+    }
+    return block;
+}
+
 void *arena_allocate(Arena *arena, size_t count, size_t size) {
     size_t bytes;
     struct ArenaBlock *block = NULL;
     if (!__builtin_mul_overflow(count, size, &bytes) &&
         !__builtin_add_overflow(bytes, sizeof *block, &bytes))
         block = calloc(1, bytes);
-    if (!block) {
-        on_exhaustion();
-        abort();
-    }
+    block = or_exhausted(block);
     block->older = arena->newest;
     arena->newest = block;
     return block->data;
@@ -55,6 +60,16 @@ void *arena_grow(Arena *arena, void *items, size_t count, size_t size) {
         return items;
     void *larger = arena_allocate(arena, count ? 2 * count : 1, size);
     return items ? memcpy(larger, items, count * size) : larger;
+}
+
+void *arena_regrow(Arena *arena, void *items, size_t count, size_t size) {
+    if (!items || !count || (count & (count - 1)))
+        return arena_grow(arena, items, count, size);
+    struct ArenaBlock **link = &arena->newest;
+    while ((void *)(*link)->data != items)
+        link = &(*link)->older;
+    *link = or_exhausted(realloc(*link, sizeof **link + 2 * count * size));
+    return (*link)->data;
 }
 
 void arena_free(Arena *arena) {

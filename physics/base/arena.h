@@ -24,6 +24,11 @@ void arena_on_exhaustion(void (*handler)(void));
 __attribute__((returns_nonnull)) void *arena_grow(Arena *arena, void *items, size_t count,
                                                   size_t size);
 
+// As arena_grow, but gives the old room back and does not zero the new. Its time grows with the
+// arena's later allocations, so it is for a few long lists.
+__attribute__((returns_nonnull)) void *arena_regrow(Arena *arena, void *items, size_t count,
+                                                    size_t size);
+
 #define ARENA_NEW(arena, Type, count) ((Type *)arena_allocate(arena, count, sizeof(Type)))
 
 // Appends to a list kept as a pointer and a count, both zero at first. Earlier items may move.

@@ -7,11 +7,24 @@ static const char *key_at(const IndexMap *map, int index) {
     return map->keys + (size_t)index * map->key_size;
 }
 
+static uint64_t mix(uint64_t hash, uint32_t word) {
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+    return hash ^ hash >> 32;
+}
+
+static uint64_t hash_of(const unsigned char *key, size_t size) {
+    uint64_t hash = 0;
+    for (uint32_t word; size >= sizeof word; size -= sizeof word, key += sizeof word) {
+        memcpy(&word, key, sizeof word);
+        hash = mix(hash, word);
+    }
+    while (size--)
+        hash = mix(hash, *key++);
+    return hash;
+}
+
 static int *find_bucket(const IndexMap *map, const void *key) {
-    uint64_t hash = 0xcbf29ce484222325; // FNV-1a
-    for (size_t i = 0; i < map->key_size; i++)
-        hash = (hash ^ ((const unsigned char *)key)[i]) * 0x100000001b3;
-    for (hash ^= hash >> 32;; hash++) {
+    for (uint64_t hash = hash_of(key, map->key_size);; hash++) {
         int *bucket = &map->buckets[hash & (map->bucket_count - 1)];
         if (!*bucket || memcmp(key_at(map, *bucket - 1), key, map->key_size) == 0)
             return bucket;

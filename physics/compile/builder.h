@@ -45,12 +45,16 @@ typedef struct {
 typedef struct {
     const Placement *placement;
     SiteRef anchor; // in the placement's frame
-    ReadList reads; // all that its rate and tallies depend on, from the anchor
+    ReadList reads; // all that its rate and tallies depend on, from the anchor; transient
 } MoveSource;
+
+typedef enum { ANCHOR_ON_CORNER, ANCHOR_ON_RAREST } AnchorRule;
 
 typedef struct {
     Compiled *compiled;
     const Model *model;
+    AnchorRule rule; // corners are for a look-up table, and too large once that is
+    struct Stencil *stencil;
     Arena scratch;
     Arena transient;     // owns what add_read adds, and is emptied once a move is done
     MoveSource *sources; // [move]
@@ -68,7 +72,10 @@ typedef struct {
 #define TABLE_APPEND(builder, name, ...)                                                           \
     do {                                                                                           \
         Compiled *into = (builder)->compiled;                                                      \
-        ARENA_APPEND(&into->arena, into->tables.name, into->sizes.name, __VA_ARGS__);              \
+        into->tables.name = arena_regrow(&into->arena, into->tables.name,                          \
+                                         (size_t)into->sizes.name, sizeof *into->tables.name);     \
+        into->tables.name[into->sizes.name] = (__VA_ARGS__);                                       \
+        into->sizes.name++;                                                                        \
         (builder)->is_too_large |= into->sizes.name >= MAX_TABLE_ENTRIES;                          \
     } while (0)
 
@@ -106,8 +113,6 @@ bool resolve_counts(Builder *builder, const Scene *scene, Laid laid, Term *term,
 // The set's first entry in Tables.members.
 int32_t members_of(Builder *builder, const SpeciesSet *set);
 double count_reads(const Builder *builder, Span counts);
-// Where the set starts in Tables.members.
-int32_t members_of(Builder *builder, const SpeciesSet *set);
 
 // matcher.c
 MatchEdge build_matcher(Builder *builder, PatternList list);
@@ -171,10 +176,17 @@ const PatternSite *choose_anchor(const Placement *placement, const double *abund
 Span build_writes(Builder *builder, const Placement *placement, SiteRef anchor);
 
 // moves.c
-typedef enum { ANCHOR_ON_CORNER, ANCHOR_ON_RAREST } AnchorRule;
-void build_moves(Builder *builder, AnchorRule rule);
+void build_moves(Builder *builder);
 
 // stencil.c
+
+// A key holds species alone, and a table one time and place.
+static inline bool may_have_keys(const Model *model) {
+    return !model->payload && !model->formula_starts;
+}
+
+void stencil_open(Builder *builder);
+void stencil_add(Builder *builder, const MoveSource *source);
 // Returns whether all neighbourhoods fit a look-up table.
 bool build_touches(Builder *builder);
 

@@ -60,12 +60,13 @@ static bool compile_with(const Model *model, Batch batch, AnchorRule rule, Compi
     *compiled =
         (Compiled){.model = model, .batch = batch, .box = model->points[batch.first_point].box};
     copy_from_model(compiled);
-    Builder builder = {.compiled = compiled, .model = model};
+    Builder builder = {.compiled = compiled, .model = model, .rule = rule};
     builder.member_sets = (IndexMap){.arena = &builder.scratch, .key_size = sizeof(SpeciesSet)};
     builder.pair_tables = (IndexMap){.arena = &builder.scratch,
                                      .key_size = (model->species_count + 1) * sizeof(PairEnergies)};
     build_census(&builder);
-    build_moves(&builder, rule);
+    stencil_open(&builder);
+    build_moves(&builder);
     compiled->fits_lookup = build_touches(&builder);
     finish_geometry(&compiled->tables.geometry, &compiled->box);
     arena_free(&builder.scratch);
@@ -73,18 +74,37 @@ static bool compile_with(const Model *model, Batch batch, AnchorRule rule, Compi
     if (builder.is_too_large)
         return fail_at(error, &(Origin){.file = model->size_origin.file},
                        "the processes and interactions need a table of more than %d entries; use "
-                       "fewer or smaller patterns, or a shorter range",
+                       "fewer or smaller patterns, a shorter range, or fewer sites in a cell",
                        MAX_TABLE_ENTRIES);
     return true;
 }
 
-bool compile_model(const Model *model, Batch batch, Compiled *compiled, Error *error) {
-    if (!compile_with(model, batch, ANCHOR_ON_CORNER, compiled, error))
-        return false;
-    if (compiled->fits_lookup)
+static bool compile_afresh(const Model *model, Batch batch, Compiled *compiled, Error *error) {
+    *compiled = (Compiled){0};
+    Error ignored;
+    if (may_have_keys(model) && compile_with(model, batch, ANCHOR_ON_CORNER, compiled, &ignored) &&
+        compiled->fits_lookup)
         return true;
     compiled_free(compiled);
     return compile_with(model, batch, ANCHOR_ON_RAREST, compiled, error);
+}
+
+bool compile_model(const Model *model, Batch batch, Compiled *compiled, Error *error) {
+    CompileCache *cache = model->cache;
+    if (!cache || batch.first_point > 0)
+        return compile_afresh(model, batch, compiled, error);
+    if (!cache->compiled) {
+        if (!compile_afresh(model, batch_at(model, 0), compiled, error))
+            return false;
+        cache->arena = compiled->arena;
+        cache->compiled = arena_copy(&cache->arena, compiled, 1, sizeof *compiled);
+    }
+    *compiled = *cache->compiled;
+    compiled->arena = (Arena){0};
+    compiled->model = model;
+    compiled->batch = batch;
+    compiled->is_borrowed = true;
+    return true;
 }
 
 void compiled_free(Compiled *compiled) {

@@ -12,8 +12,9 @@ typedef struct {
         shares, digits, key_parts;
 } TableSizes;
 
-typedef struct {
-    Arena arena; // owns everything but the model's instructions
+typedef struct Compiled {
+    Arena arena;      // owns all that is not the model's
+    bool is_borrowed; // the arrays are those of Model.cache, and must not be written
     const Model *model;
     Batch batch;
     Box box;
@@ -29,7 +30,8 @@ static inline int compiled_row_count(const Compiled *compiled) {
     return compiled->batch.point_count * compiled->model->stage_count;
 }
 
-// Leaves the look-up table empty. The caller frees `compiled`, also after a failure.
+// Leaves the look-up table empty. One thread at a time may call it for a model.
+// The caller frees `compiled`, also after a failure.
 bool compile_model(const Model *model, Batch batch, Compiled *compiled, Error *error);
 void compiled_free(Compiled *compiled);
 

@@ -152,8 +152,8 @@ static void add_move(Builder *builder, int process_index, const Placement *place
         add_read(builder, &source.reads, read);
     }
     TABLE_APPEND(builder, moves, move);
-    source.reads.reads =
-        arena_copy(&builder->scratch, source.reads.reads, (size_t)source.reads.count, sizeof(Read));
+    stencil_add(builder, &source);
+    source.reads = (ReadList){0};
     ARENA_APPEND(&builder->scratch, builder->sources, index, source);
     arena_free(&builder->transient);
 }
@@ -183,7 +183,7 @@ static void add_moves(Builder *builder, int process, const Placement *placement,
     add_move(builder, process, placement, choose_anchor(placement, abundance), lists);
 }
 
-void build_moves(Builder *builder, AnchorRule rule) {
+void build_moves(Builder *builder) {
     const Model *model = builder->model;
     const double *abundance = guess_abundance(builder);
     PatternList *lists = root_lists_create(builder);
@@ -191,8 +191,8 @@ void build_moves(Builder *builder, AnchorRule rule) {
         for (int k = 0; k < model->processes[i].placement_count && !builder->is_too_large; k++) {
             const Placement *placement = &model->processes[i].placements[k];
             if (can_match(placement, abundance, model->species_count))
-                add_moves(builder, i, placement, rule == ANCHOR_ON_RAREST ? abundance : NULL,
-                          lists);
+                add_moves(builder, i, placement,
+                          builder->rule == ANCHOR_ON_RAREST ? abundance : NULL, lists);
         }
     Compiled *compiled = builder->compiled;
     compiled->tables.move_roots = build_roots(builder, lists);

@@ -50,7 +50,17 @@ static void place_in_frame(const Compiled *compiled, Offset *offset, void *conte
     offset->linear = linear * compiled->box.basis_count + offset->basis;
 }
 
+static void copy_borrowed_arrays(Compiled *compiled) {
+    TableArray arrays[TABLE_ARRAY_COUNT];
+    for (int i = table_arrays(compiled, &compiled->tables, arrays); i--;)
+        if (arrays[i].bytes)
+            *arrays[i].data = arena_copy(&compiled->arena, *arrays[i].data, arrays[i].bytes, 1);
+    compiled->is_borrowed = false;
+}
+
 void compiled_use_frame(Compiled *compiled, const int32_t size[3]) {
+    if (compiled->is_borrowed)
+        copy_borrowed_arrays(compiled);
     visit_reads(compiled, place_in_frame, (void *)size);
     compiled->tables.geometry.inner[0] = 0;
 }

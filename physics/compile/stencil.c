@@ -23,11 +23,14 @@ typedef struct {
     int count;
 } SlotList;
 
-typedef struct {
+typedef struct Stencil {
     Builder *builder;
     IndexMap names;
     Slot *slots;
     SlotList *reading; // [basis] the slots on that basis site
+    double *keys_of_basis, keys;
+    IndexMap touch_sets; // by a digest of the anchors, whatever their order
+    Span *touches_of_set;
 } Stencil;
 
 static Slot *find_slot(Stencil *stencil, int anchor_basis, SiteRef site) {
@@ -57,26 +60,39 @@ static void split_classes(Slot *slot, const SpeciesSet *set, int species_count) 
     }
 }
 
-static void collect_slots(Stencil *stencil) {
-    Builder *builder = stencil->builder;
+void stencil_open(Builder *builder) {
     const Model *model = builder->model;
+    int basis_count = model->lattice.site_count;
+    Stencil *stencil = builder->stencil = ARENA_NEW(&builder->scratch, Stencil, 1);
+    *stencil = (Stencil){.builder = builder,
+                         .names = {.arena = &builder->scratch, .key_size = sizeof(SlotName)},
+                         .reading = ARENA_NEW(&builder->scratch, SlotList, basis_count),
+                         .keys_of_basis = ARENA_NEW(&builder->scratch, double, basis_count),
+                         .touch_sets = {.arena = &builder->scratch, .key_size = sizeof(uint64_t)}};
     // Slot b is an anchor of basis b itself, which tells every species apart.
-    for (int basis = 0; basis < model->lattice.site_count; basis++) {
+    for (int basis = 0; basis < basis_count; basis++) {
         Slot *own = find_slot(stencil, basis, (SiteRef){.basis = basis});
         own->class_count = model->species_count;
         for (int species = 0; species < model->species_count; species++)
             own->class_of[species] = (uint8_t)species;
+        stencil->keys += stencil->keys_of_basis[basis] = model->species_count;
     }
-    for (int move = 0; move < builder->compiled->sizes.moves && !builder->is_too_large; move++) {
-        const MoveSource *source = &builder->sources[move];
-        for (int i = 0; i < source->reads.count; i++) {
-            Read read = source->reads.reads[i];
-            Slot *slot = find_slot(stencil, source->anchor.basis, read.site);
-            slot->with_payload |= read.with_payload;
-            if (read.species)
-                split_classes(slot, read.species, model->species_count);
-        }
+}
+
+void stencil_add(Builder *builder, const MoveSource *source) {
+    Stencil *stencil = builder->stencil;
+    double *keys = &stencil->keys_of_basis[source->anchor.basis], keys_before = *keys;
+    for (int i = 0; i < source->reads.count; i++) {
+        Read read = source->reads.reads[i];
+        Slot *slot = find_slot(stencil, source->anchor.basis, read.site);
+        slot->with_payload |= read.with_payload;
+        *keys /= slot->class_count;
+        if (read.species)
+            split_classes(slot, read.species, builder->model->species_count);
+        *keys *= slot->class_count;
     }
+    stencil->keys += *keys - keys_before;
+    builder->is_too_large |= builder->rule == ANCHOR_ON_CORNER && stencil->keys > KEY_LIMIT;
 }
 
 // Each basis site gets a block of keys. All blocks, and the empty one at the start, are multiples
@@ -131,8 +147,38 @@ static void write_digits(const Stencil *stencil) {
     }
 }
 
+// With no keys to change, a step and its reverse mostly touch the same anchors. Returns an earlier
+// list of them if there is one, and then drops the new list. May add to `anchors`.
+static Span share_touches(Stencil *stencil, Span touches, IndexMap *anchors) {
+    Builder *builder = stencil->builder;
+    const Tables *tables = &builder->compiled->tables;
+    uint64_t digest = 0;
+    for (int i = touches.first; i < touches.first + touches.count; i++) {
+        uint64_t word = (uint32_t)tables->touches[i].anchor.linear * 0x9e3779b97f4a7c15;
+        digest += word * (word >> 32);
+    }
+    int count = stencil->touch_sets.count, set = index_map_add(&stencil->touch_sets, &digest);
+    if (set == count) {
+        ARENA_APPEND(&builder->scratch, stencil->touches_of_set, count, touches);
+        return touches;
+    }
+    Span earlier = stencil->touches_of_set[set];
+    for (int i = earlier.first; i < earlier.first + earlier.count; i++) {
+        const Offset *offset = &tables->touches[i].anchor;
+        SiteRef anchor =
+            wrap_site(&builder->compiled->box,
+                      (SiteRef){.cell = {offset->cell[0], offset->cell[1], offset->cell[2]},
+                                .basis = offset->basis});
+        index_map_add(anchors, &anchor);
+    }
+    if (earlier.count != touches.count || anchors->count != touches.count)
+        return touches;
+    builder->compiled->sizes.touches = touches.first;
+    return earlier;
+}
+
 // Lanes update the anchors side by side, so each may stand in the list only once.
-static Span make_touches(const Stencil *stencil, const MoveSource *source) {
+static Span make_touches(Stencil *stencil, const MoveSource *source, bool has_keys) {
     Builder *builder = stencil->builder;
     Compiled *compiled = builder->compiled;
     Arena arena = {0};
@@ -162,22 +208,18 @@ static Span make_touches(const Stencil *stencil, const MoveSource *source) {
             compiled->tables.touches[index].key_change += step * slot->weight;
         }
     }
+    Span touches = {first, anchors.count};
+    touches = has_keys ? touches : share_touches(stencil, touches, &anchors);
     arena_free(&arena);
-    return (Span){first, anchors.count};
+    return touches;
 }
 
 bool build_touches(Builder *builder) {
     Compiled *compiled = builder->compiled;
-    Stencil stencil = {
-        .builder = builder,
-        .names = {.arena = &builder->scratch, .key_size = sizeof(SlotName)},
-        .reading = ARENA_NEW(&builder->scratch, SlotList, builder->model->lattice.site_count)};
-    collect_slots(&stencil);
-    // A key holds species alone, and a table one time and place.
-    bool fits =
-        !builder->model->payload && !builder->model->formula_starts && assign_weights(&stencil);
+    Stencil *stencil = builder->stencil;
+    bool fits = !builder->is_too_large && may_have_keys(builder->model) && assign_weights(stencil);
     for (int i = 0; i < compiled->sizes.moves && !builder->is_too_large; i++) {
-        Span touches = make_touches(&stencil, &builder->sources[i]);
+        Span touches = make_touches(stencil, &builder->sources[i], fits);
         compiled->tables.moves[i].touches = touches;
         if (touches.count > compiled->most_touches)
             compiled->most_touches = touches.count;
@@ -186,7 +228,7 @@ bool build_touches(Builder *builder) {
     TABLE_APPEND(builder, touches, (Touch){0});
     if (!fits)
         return false;
-    write_digits(&stencil);
+    write_digits(stencil);
     build_zones(compiled);
     const int *zones = compiled->tables.keys.zone_counts;
     double keys = builder->model->species_count +

@@ -40,8 +40,9 @@ bool direct_batch_init(DirectBatch *batch, Ensemble *ensemble, Batch points,
         return false;
     if (!options->without_lookup)
         compile_lookup(compiled, options->threads);
-    batch->plan = (DirectPlan){compiled->tables,
-                               workspace_layout(compiled, compiled->tables.lookup.key_count)};
+    batch->plan =
+        (DirectPlan){.tables = compiled->tables,
+                     .layout = workspace_layout(compiled, compiled->tables.lookup.key_count)};
     return true;
 }
 

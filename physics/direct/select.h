@@ -6,6 +6,7 @@
 #define KMC_DIRECT_SELECT_H
 
 #include "physics/base/deadline.h"
+#include "physics/direct/padding.h"
 #include "physics/direct/tree.h"
 #include "physics/random/random.h"
 #include "physics/rates/apply.h"
@@ -47,7 +48,16 @@ typedef struct {
     View view;
     const Four *cumulatives; // of its row
     Pending pending;
+    const DirectPlan *plan;
+    View padded; // if the plan has padding
 } Working;
+
+PORTABLE RateSum rates_at(const Working *work, Position anchor, double target) {
+    if (!is_padded(work->plan))
+        return site_rates_until(&work->view, &anchor, target);
+    anchor = padded_position(work->plan, anchor);
+    return site_rates_until(&work->padded, &anchor, target);
+}
 
 // With no touches, effect 0 and no move, it changes nothing.
 typedef struct {
@@ -78,7 +88,7 @@ PORTABLE Event find_event(const Working *work, double target, bool is_wanted) {
     if (work->tree.has_keys) {
         look_up_event(work, target, &event);
     } else if (is_wanted && event.site < work->tree.layout->site_count) {
-        RateSum rates = site_rates_until(&work->view, &event.anchor, target);
+        RateSum rates = rates_at(work, event.anchor, target);
         event.move = rates.move;
         event.target = target - rates.before;
     }
@@ -90,8 +100,9 @@ PORTABLE Event find_event(const Working *work, double target, bool is_wanted) {
 }
 
 // Returns whether the rate changed.
-PORTABLE bool renew_site_rate(const Working *work, SiteIndex site) {
-    double *stored = tree_site_rates(&work->tree) + site, rate = site_rate(&work->view, site);
+PORTABLE bool renew_site_rate(const Working *work, Position at) {
+    double *stored = tree_site_rates(&work->tree) + at.cell_start + at.basis;
+    double rate = rates_at(work, at, INFINITY).sum;
     bool changed = rate != *stored;
     *stored = rate;
     return changed;
@@ -123,10 +134,24 @@ PORTABLE void follow_touches(const Working *work, Team team, const Event *event,
             continue;
         if (work->tree.has_keys)
             tree_keys(&work->tree)[site] += (Key)touch->key_change;
-        if (work->tree.has_keys || renew_site_rate(work, site))
+        if (work->tree.has_keys ||
+            renew_site_rate(
+                work, is_padded(work->plan)
+                          ? position_at(&tables->geometry, &event->anchor, &touch->anchor, site)
+                          : position_of(&tables->geometry, site)))
             nodes[count++ % LANE_SHARE] = site >> 2;
     }
     tree_refresh(&work->tree, nodes, IS_DEVICE_CODE ? count > 0 : count);
+}
+
+PORTABLE void pad_writes(const Working *work, const Event *event) {
+    const Tables *tables = work->view.tables;
+    for (int i = 0; i < event->move->writes.count; i++) {
+        const Offset *offset = &tables->writes[event->move->writes.first + i].site;
+        SiteIndex site = site_at(&tables->geometry, &event->anchor, offset);
+        padding_follow(work->plan, &work->view, &work->padded,
+                       position_at(&tables->geometry, &event->anchor, offset, site));
+    }
 }
 
 PORTABLE void execute_event(const Working *work, Team team, const Event *event) {
@@ -137,6 +162,8 @@ PORTABLE void execute_event(const Working *work, Team team, const Event *event) 
     } else {
         if (team.lane == 0 && event->move)
             move_apply(&work->view, &event->anchor, event->move, &work->pending);
+        if (is_padded(work->plan) && event->move)
+            pad_writes(work, event);
         team_sync();
     }
     int done = 0;
@@ -164,7 +191,7 @@ PORTABLE bool build_tree(const Selection *run, const Working *work, WorkspaceHea
             SiteIndex node = nodes[count++ % LANE_SHARE] = (SiteIndex)head->built + run->team.lane;
             for (SiteIndex site = 4 * node; !run->has_keys && site < 4 * node + 4; site++)
                 if (site < layout->site_count)
-                    renew_site_rate(work, site);
+                    renew_site_rate(work, position_of(&work->view.tables->geometry, site));
         }
         tree_refresh(&work->tree, nodes, IS_DEVICE_CODE ? count > 0 : count);
         if (is_late(run))
@@ -215,14 +242,15 @@ PORTABLE bool step(Working *work, Team team, WorkspaceHead *head, Draw draw, boo
 PORTABLE Working working_of(const Selection *run, const WorkspaceHead *head) {
     const DirectPlan *plan = run->plan;
     const Lookup *lookup = &plan->tables.lookup;
+    View view = lattice_view(plan, run->workspace, head->row);
+    view.varies = run->varies;
+    view.time = head->period;
     Working work = {{&plan->layout, run->workspace, run->depth, run->has_keys, NULL},
-                    view_of(&plan->tables, head->row,
-                            (uint8_t *)run->workspace + plan->layout.lattice,
-                            (uint32_t *)(run->workspace + plan->layout.payload)),
+                    view,
                     NULL,
-                    {(Wide *)(run->workspace + plan->layout.pending), 0, false}};
-    work.view.varies = run->varies;
-    work.view.time = head->period;
+                    {(Wide *)(run->workspace + plan->layout.pending), 0, false},
+                    plan,
+                    padded_view(plan, run->workspace, view)};
     if (run->has_keys) {
         work.tree.totals = lookup->totals + (size_t)head->row * lookup->key_count;
         work.cumulatives =

@@ -24,10 +24,17 @@ typedef struct {
     int64_t site_count;
 } WorkspaceLayout;
 
+// See padding.h.
+typedef struct {
+    int32_t before[3], size[3]; // cells
+    int64_t species, payload;   // bytes from the start of the block; 0 if there is no such copy
+} Padding;
+
 // All that the steps of the direct method read and never write.
 typedef struct {
     Tables tables;
     WorkspaceLayout layout;
+    Padding padding;
 } DirectPlan;
 
 typedef struct {

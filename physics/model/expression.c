@@ -164,7 +164,8 @@ static int translate_word(Translation *translation, Expression *expression, cons
     if (is_call)
         names_suggest(functions, LENGTH(functions), word, translation->error);
     else if (coordinate_meant(scope, word))
-        error_append(translation->error, "; define it in `parameters`, or write %s if you mean that",
+        error_append(translation->error,
+                     "; define it in `parameters`, or write %s if you mean that",
                      coordinate_meant(scope, word));
     else if (scope->count)
         names_suggest(scope->names, scope->count, word, translation->error);

@@ -18,6 +18,7 @@ typedef struct {
     const Shape *shape;
     SpeciesSet *needs;
     uint64_t leading_slots;
+    bool is_remainder;
 } Piece;
 
 typedef struct {
@@ -180,6 +181,7 @@ static Piece split(Merger *merger, Piece piece, const Piece *cut, PieceList *out
             continue;
         Piece part = copy_piece(merger, inside);
         part.needs[slot] = rest;
+        part.is_remainder = true;
         merger->splits++;
         ARENA_APPEND(&merger->scratch, outside->items, outside->count, part);
         inside.needs[slot] = species_set_common(inside.needs[slot], cut->needs[slot]);
@@ -199,7 +201,7 @@ static void subtract(Merger *merger, PieceList *pieces, const Piece *cut) {
 // The pieces from `first` on have the same effect as `shape`.
 static void add_shape(Merger *merger, const Shape *shape, PieceList *pieces, int first) {
     Piece whole = {shape, ARENA_NEW(&merger->scratch, SpeciesSet, merger->slot_count),
-                   shape->leading_slot};
+                   shape->leading_slot, false};
     for (int slot = 0; slot < merger->slot_count; slot++)
         whole.needs[slot] = slot_of(shape, slot)->before;
     PieceList uncovered = {0};
@@ -220,6 +222,7 @@ static void add_shape(Merger *merger, const Shape *shape, PieceList *pieces, int
 
 static Placement placement_of(const Piece *piece, Arena *arena) {
     Placement placement = *piece->shape->ordering;
+    placement.is_remainder = piece->is_remainder;
     placement.sites =
         arena_copy(arena, placement.sites, (size_t)placement.site_count, sizeof(PatternSite));
     for (int slot = 0; slot < placement.site_count; slot++) {

@@ -104,7 +104,8 @@ typedef struct {
     int count_count;
     // Bit i: position i comes first in one of the orderings that were merged into this placement.
     uint64_t leading;
-    int identity; // orderings that differ in this are never merged
+    int identity;      // orderings that differ in this are never merged
+    bool is_remainder; // more states in which an event of another placement happens
     // Of a process; see law_names.h.
     ValueSum energy_shift; // added to dE, such as the work of a field
     ValueSum barrier_shift, reference_energy;
@@ -234,6 +235,12 @@ typedef struct Molecule Molecule;
 
 typedef enum { UNITS_UNSTATED, UNITS_REDUCED, UNITS_PHYSICAL } Units;
 
+// The tables of the first batch, which compile_model makes once and then lends.
+typedef struct {
+    Arena arena;
+    struct Compiled *compiled;
+} CompileCache;
+
 // Point.values[VALUE_KT] is kB T: finite, not negative, and 0 if no law needs it.
 enum { VALUE_KT = 0 };
 
@@ -292,6 +299,8 @@ typedef struct {
     int replicas; // of each point
     bool has_seed;
     uint64_t seed;
+
+    CompileCache *cache; // NULL for a model that may still change
 } Model;
 
 void model_free(Model *model);

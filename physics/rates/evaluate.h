@@ -109,7 +109,7 @@ PORTABLE EnergySum barrier_without_lift(const Candidate *candidate, Interval bas
 }
 
 // Ea of LAW_BARRIER, before it is raised to 0 or dE. `shift` is the term_shift of the move's rate.
-PORTABLE_LARGE double barrier_height(const Candidate *candidate, int32_t shift, double change) {
+PORTABLE double barrier_height(const Candidate *candidate, int32_t shift, double change) {
     const Barrier *barrier = &candidate->view->tables->barriers[candidate->move->barrier];
     EnergySum height =
         barrier_without_lift(candidate, value_range(candidate, barrier->base + shift), change);
@@ -118,8 +118,8 @@ PORTABLE_LARGE double barrier_height(const Candidate *candidate, int32_t shift, 
     return energy_total(height);
 }
 
-PORTABLE_LARGE double move_rate(const View *view, const Position *anchor, const Move *move) {
-    int32_t shift = term_shift(view, anchor, &move->rate);
+PORTABLE double evaluate_move(const View *view, const Position *anchor, const Move *move) {
+    int32_t shift = take_counts(view, anchor, &move->rate);
     if (shift < 0)
         return 0;
     Candidate candidate = candidate_of(view, anchor, move);
@@ -134,20 +134,46 @@ PORTABLE_LARGE double move_rate(const View *view, const Position *anchor, const 
     return rate < MAX_RATE ? rate : MAX_RATE;
 }
 
+// Most anchors are inner and most rates fixed. The CPU has a copy of the evaluator that knows both.
+PORTABLE bool is_plain(const View *view, const Position *anchor) {
+    return !IS_DEVICE_CODE && anchor->is_inner && !view->varies;
+}
+
+PORTABLE_LARGE double move_rate(const View *view, const Position *anchor, const Move *move) {
+    if (!is_plain(view, anchor))
+        return evaluate_move(view, anchor, move);
+    View fixed = *view;
+    Position inner = *anchor;
+    fixed.varies = false;
+    inner.is_inner = true;
+    return evaluate_move(&fixed, &inner, move);
+}
+
 typedef struct {
     double before, sum; // without and with the last move
     const Move *move;   // the one that took the sum past the target, if any did
 } RateSum;
 
-// Adds up the rates at an anchor until they pass the target. A move of rate zero never does.
-PORTABLE_LARGE RateSum site_rates_until(const View *view, const Position *anchor, double target) {
+PORTABLE RateSum sum_rates(const View *view, const Position *anchor, double target, bool plain) {
     RateSum rates = {0, 0, NULL};
     MatchEdge cursor = match_start(view, view->tables->move_roots, anchor);
     while (rates.sum <= target && (rates.move = move_next(view, anchor, &cursor))) {
         rates.before = rates.sum;
-        rates.sum += move_rate(view, anchor, rates.move);
+        rates.sum +=
+            plain ? evaluate_move(view, anchor, rates.move) : move_rate(view, anchor, rates.move);
     }
     return rates;
+}
+
+// Adds up the rates at an anchor until they pass the target. A move of rate zero never does.
+PORTABLE_LARGE RateSum site_rates_until(const View *view, const Position *anchor, double target) {
+    if (!is_plain(view, anchor))
+        return sum_rates(view, anchor, target, false);
+    View fixed = *view;
+    Position inner = *anchor;
+    fixed.varies = false;
+    inner.is_inner = true;
+    return sum_rates(&fixed, &inner, target, true);
 }
 
 // Whether a move that was picked by its bound happens at `time`. `target` is uniform below the

@@ -91,6 +91,16 @@ PORTABLE uint32_t shifted_cell(const Geometry *geometry, const Position *at, con
     return wrapped < cell ? wrapped : cell;
 }
 
+// Of a site that is in the box. It never counts as inner.
+PORTABLE Position position_at(const Geometry *geometry, const Position *at, const Offset *offset,
+                              SiteIndex site) {
+    Position there = {{0, 0, 0}, offset->basis, site - offset->basis, false};
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++)
+        there.cell[axis] = shifted_cell(geometry, at, offset, axis);
+    return there;
+}
+
 // NO_SITE past an open edge.
 PORTABLE SiteIndex site_at(const Geometry *geometry, const Position *at, const Offset *offset) {
     if (at->is_inner)

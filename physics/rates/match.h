@@ -101,7 +101,7 @@ PORTABLE int count_by_species(const View *view, const Position *at, const Count 
     return found;
 }
 
-PORTABLE_LARGE int32_t take_counts(const View *view, const Position *at, const Term *term) {
+PORTABLE int32_t take_counts(const View *view, const Position *at, const Term *term) {
     int32_t shift = 0;
     NOT_UNROLLED
     for (int i = 0; i < term->counts.count; i++) {
@@ -115,9 +115,13 @@ PORTABLE_LARGE int32_t take_counts(const View *view, const Position *at, const T
     return shift;
 }
 
+PORTABLE_LARGE int32_t take_counts_in_call(View view, Position at, const Term *term) {
+    return take_counts(&view, &at, term);
+}
+
 // What the neighbour counts add to the index of the term's value, or -1 if they rule it out.
 PORTABLE int32_t term_shift(const View *view, const Position *at, const Term *term) {
-    return term->counts.count ? take_counts(view, at, term) : 0;
+    return term->counts.count ? take_counts_in_call(*view, *at, term) : 0;
 }
 
 // The index of the next cluster's energy, or -1 when there are no more.

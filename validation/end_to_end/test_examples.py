@@ -20,7 +20,10 @@ SHORT_TIMES = {
 def test_example_runs(kmc, name):
     end = SHORT_TIMES.get(name, 1.0)
     kmc("check", CONFIGS / name)
-    table = kmc.run(CONFIGS / name, settings={"run.time": end, "run.replicas": 2}).table
+    settings = {"run.time": end, "run.replicas": 2}
+    if "average_from" in (CONFIGS / name).read_text(encoding="utf-8"):
+        settings["output.average_from"] = end / 2
+    table = kmc.run(CONFIGS / name, settings=settings).table
     assert table["time"][-1] == end
     assert table["events"][-1] > 0
     coverages = [v for n, v in table.items() if n.startswith("coverage.") and n.count(".") == 1]

@@ -9,7 +9,8 @@ enum { CHOICES = 3 };
 static const char *const rows[][CHOICES] = {
     {"T=0.3 + 0.2 * time", "T=0.5 + 0.1 * abs(position.x)",
      "T={ times = [1, 2, 2, 5]; values = [0, 1, 3, 0.5]; }"},
-    {"processes.on.rate=0.4 * (1 + sin(3 * time))", "processes.on.rate=2 * exp(-(position.x - time)^2 / 4)",
+    {"processes.on.rate=0.4 * (1 + sin(3 * time))",
+     "processes.on.rate=2 * exp(-(position.x - time)^2 / 4)",
      "processes.off.rate=mod(time, 2) < 1 ? 0.6 : 0"},
     {"processes.off.where=x < 2", "processes.p0.where=x > time"},
     {"interactions[0].energy=0.3 * cos(time)"},

@@ -26,7 +26,8 @@ static double uniform(Dice *dice) {
 // Operands are joined with no brackets, so that the two parsers must rank operators alike.
 // NOLINTNEXTLINE(misc-no-recursion)
 static const char *random_text(Dice *dice, int depth) {
-    static const char *const leaves[] = {"time", "time", "position.x", "a", "b", "f", "2", "3", "1.7e0", "pi"};
+    static const char *const leaves[] = {"time", "time", "position.x", "a",     "b",
+                                         "f",    "2",    "3",          "1.7e0", "pi"};
     static const char *const signs[] = {"+", "-",  "*", "/",  "+",  "-",  "*",  "/", "^",
                                         "<", "<=", ">", ">=", "==", "!=", "&&", "||"};
     static const char *const of_one[] = {"",     "",      "-",    "exp", "log",  "ln",
