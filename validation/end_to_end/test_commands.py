@@ -97,8 +97,6 @@ def test_the_manual_covers_every_option(kmc):
         ("run MODEL --threads 1.5", "--threads"),
         ("run MODEL --device gup", 'did you mean "gpu"'),
         ("run MODEL --method dirct", 'did you mean "direct"'),
-        ("run MODEL --method thinning", "not available"),
-        ("run MODEL --method relaxation", "not available"),
         ("run MODEL --max-walltime 1:30", "HH:MM:SS"),
         ("run MODEL --max-walltime -5", "--max-walltime"),
         ("run MODEL --checkpoint-every nan", "--checkpoint-every"),

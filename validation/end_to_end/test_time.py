@@ -116,7 +116,10 @@ def test_ring_with_changing_temperature_and_energy(kmc):
         law="glauber",
         parameters={"T": 2},
         interactions=[cluster("A A", "cos(2 * time)")],
-        stages=[{"name": "hot", "time": 1}, {"name": "ramp", "set": {"T": "0.2 + 0.5 * stage_time"}}],
+        stages=[
+            {"name": "hot", "time": 1},
+            {"name": "ramp", "set": {"T": "0.2 + 0.5 * stage_time"}},
+        ],
         run={"time": 3, "replicas": 6000, "seed": 2},
     )
     run = kmc.run(model_text(model))
@@ -222,7 +225,9 @@ def test_a_barrier_follows_a_ramp(kmc):
     assert_agreement(langmuir_deviation(table, lambda t: 3 * np.exp(-(1 + 0.1 * t) / (0.2 + t))))
 
 
-@pytest.mark.parametrize(("rate", "events"), [("time * (a + b)", 1), ("time > 5 ? a : 1 + 0 * b", 2)])
+@pytest.mark.parametrize(
+    ("rate", "events"), [("time * (a + b)", 1), ("time > 5 ? a : 1 + 0 * b", 2)]
+)
 def test_orderings_merge_only_if_they_always_agree(kmc, rate, events):
     counts = {name: {"species": "A", "around": i + 1} for i, name in enumerate("ab")}
     model = langmuir(sites=9)
@@ -271,7 +276,10 @@ MISTAKES = [
     ({"parameters": {"k": {"times": [1, 2], "values": [1]}}}, r"values: needs a list of 2"),
     ({"parameters": {"k": {"times": ["0", "time"], "values": [1, 1]}}}, r"entries cannot depend"),
     ({"run": {"time": "1 + time"}}, r"run.time: must be fixed .* on time"),
-    ({"law": "constant", "interactions": [cluster("A", "position.x")]}, r"cannot depend on position"),
+    (
+        {"law": "constant", "interactions": [cluster("A", "position.x")]},
+        r"cannot depend on position",
+    ),
     ({"parameters": {"k": "position.x"}, "observe": {"m": "k"}}, r"observe.m: .*position"),
     ({"processes": [process("p", "* -> A", "k", where="time < 1")]}, r"where: does not depend"),
     (stage(set={"kk": 1}), r"set.kk: unknown parameter"),
