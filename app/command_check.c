@@ -6,8 +6,11 @@
 #include "physics/control/choice.h"
 
 static void print_plan(const Model *model, const Plan *plan, Method first) {
-    printf("\nrun: %d sweep point%s, %d replica%s of each\n", model->point_count,
-           model->point_count == 1 ? "" : "s", model->replicas, model->replicas == 1 ? "" : "s");
+    int points = model_sweep_points(model);
+    printf("\nrun: %d sweep point%s, %d replica%s of each\n", points, points == 1 ? "" : "s",
+           model->replicas, model->replicas == 1 ? "" : "s");
+    if (model->point_count > points)
+        printf("rate control: %d more points\n", model->point_count - points);
     printf("memory: about %s", format_bytes(plan->host_bytes).text);
     if (plan->on_gpu)
         printf(", and %s on the GPU", format_bytes(plan->gpu_bytes).text);

@@ -253,6 +253,21 @@ static void print_remarks(FILE *stream, const Results *results) {
               stream);
 }
 
+static void print_stiffness(FILE *stream, const Results *results) {
+    int count = 0;
+    double most = 0;
+    for (int point = 0; point < results->point_count; point++) {
+        count += results->is_stiff[point];
+        most = fmax(most, results->fast_shares[point]);
+    }
+    if (start_remark(stream, results, count))
+        fprintf(stream,
+                "stiff: %s%.4g%% of the events are fast steps that undo one another:\n  %s\n"
+                "If slowing these steps, each with its reverse, leaves the answer as it is, the "
+                "same work reaches further.\n",
+                count > 1 ? "up to " : "", fmin(100 * most, 99.99), results->fast_steps);
+}
+
 void print_answer(FILE *stream, const Results *results) {
     Arena arena = {0};
     Selection selection = select_headlines(results, &arena);
@@ -272,5 +287,6 @@ void print_answer(FILE *stream, const Results *results) {
         fprintf(stream, "These are %d of %d quantities; `kmc summary` prints them all.\n",
                 selection.count, results->summary.count);
     print_remarks(stream, results);
+    print_stiffness(stream, results);
     arena_free(&arena);
 }

@@ -3,7 +3,10 @@
 Batch batch_at(const Model *model, int first_point) {
     const Point *first = &model->points[first_point];
     Batch batch = {first_point, 1};
-    while (first_point + batch.point_count < model->point_count &&
+    // The size of a batch sways the choice of method, so added points stay out of the sweep's.
+    int end =
+        first_point < model_sweep_points(model) ? model_sweep_points(model) : model->point_count;
+    while (first_point + batch.point_count < end &&
            memcmp(first[batch.point_count].box.size, first->box.size, sizeof first->box.size) == 0)
         batch.point_count++;
     return batch;

@@ -70,6 +70,7 @@ bool read_processes(Reader *reader) {
     if (!read_list(reader, list, 0, MAX_PROCESSES) || !read_law_defaults(reader) ||
         !read_atoms(reader, &mechanism.atoms) || !read_field(reader, &mechanism.field))
         return false;
+    model->field = mechanism.field;
     size_t room = 2 * (size_t)list->count; // each step may have a reverse
     const char **names = ARENA_NEW(&reader->scratch, const char *, room);
     model->processes = ARENA_NEW(&model->arena, Process, room);

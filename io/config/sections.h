@@ -8,6 +8,7 @@ bool is_top_level_setting(const char *name);
 
 bool declare_stages(Reader *reader);
 bool read_parameters(Reader *reader);
+bool declare_analysis(Reader *reader);
 bool read_sweep(Reader *reader);
 bool read_stages(Reader *reader);
 bool reserve_thermal_energy(Reader *reader);
@@ -29,6 +30,7 @@ bool check_parameters_used(Reader *reader);
 bool add_changing_parameters(Reader *reader);
 bool gather_values(Reader *reader);
 bool switch_processes_off(Reader *reader);
+bool read_analysis(Reader *reader); // scales the gathered rates
 bool gather_formulas(Reader *reader);
 bool check_changing_values(Reader *reader);
 void free_parameters(Reader *reader);

@@ -113,6 +113,12 @@ bool read_sweep(Reader *reader) {
                           "runs",
                           MAX_SWEEP_POINTS);
     }
+    count *= 1 + 2 * model->analysis.step_count;
+    if (count > MAX_SWEEP_POINTS)
+        return refuse(reader, setting_member(reader->root, "analysis"),
+                      "rate control needs %lld sweep points, and the limit is %d; list fewer "
+                      "steps, or shorten the sweep",
+                      (long long)count, MAX_SWEEP_POINTS);
     const Setting *sweep = setting_member(reader->root, "sweep");
     if (!spend_values(reader, sweep ? sweep : reader->root,
                       count * model->stage_count * (model->parameter_count + 1)))

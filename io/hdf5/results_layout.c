@@ -54,6 +54,10 @@ int results_arrays(const Results *results, ResultAxes *axes, Arena *arena, Store
          results->statuses},
         {{"too_short", byte, {point}, "1", .description = "1 if too short to show a steady state"},
          results->is_too_short},
+        {{"fast_share", real, {point}, "1", .description = "share of events that fast steps undo"},
+         results->fast_shares},
+        {{"stiff", byte, {point}, "1", .description = "1 if fast steps undo nearly all events"},
+         results->is_stiff},
         {{"absorbed", real, {point}, "1", .description = "share of absorbed replicas"},
          results->absorbed},
         {{"average_from", real, {point}, time, .description = "start of the averages"},
@@ -118,6 +122,7 @@ void column_index_write(File *file, const Results *results) {
     file_add_group(file, "columns");
     texts_write(file, "columns/swept", results->swept_names, results->swept_count);
     texts_write(file, "columns/time_units", &results->time_units, 1);
+    texts_write(file, "columns/fast_steps", &results->fast_steps, 1);
     write_columns(file, "columns/table", results->table);
     write_columns(file, "columns/summary", results->summary);
 }
@@ -126,6 +131,7 @@ void column_index_read(File *file, Results *results) {
     Arena *arena = &results->arena;
     results->swept_names = texts_read(file, "columns/swept", arena, &results->swept_count);
     results->time_units = text_read(file, "columns/time_units", arena);
+    results->fast_steps = text_read(file, "columns/fast_steps", arena);
     results->table = read_columns(file, "columns/table", arena);
     results->summary = read_columns(file, "columns/summary", arena);
 }

@@ -57,7 +57,7 @@ static void write_replicas(Writer *writer, const Meter *meter) {
     const Results *results = writer->results;
     for (int i = 0; i < results->table.count; i++)
         write_series(writer, meter, &results->table.columns[i]);
-    for (int i = 0; i < results->summary.count; i++) {
+    for (int i = 0; i < results->summary.count && results->summary.columns[i].replicas; i++) {
         const Column *column = &results->summary.columns[i];
         Variable variable = column_variable(column, "average", &writer->file.arena);
         variable.axes[0] = &writer->axes.point;
@@ -130,6 +130,7 @@ static void write_contents(Writer *writer, const Meter *meter) {
 
     write_swept(writer);
     file_seal(file, "results_digest");
+    attribute_write_text(file, file->id, "fast_steps", writer->results->fast_steps);
     if (writer->coordinates)
         attribute_write_text(file, file->id, "coordinates", writer->coordinates);
     axis_finish(file, &axes->point);
@@ -144,7 +145,14 @@ bool results_write(const char *path, const Provenance *provenance, const Ensembl
     Meter meter;
     bool ok = meter_open(&meter, ensemble->model, work, error);
     if (ok) {
-        Writer writer = {.axes = results_axes(results), .ensemble = ensemble, .results = results};
+        // The file leaves out the points that rate control adds.
+        Model sweep = *ensemble->model;
+        sweep.point_count = results->point_count;
+        sweep.analysis.step_count = 0;
+        Ensemble shown = *ensemble;
+        shown.model = &sweep;
+        shown.replica_count = (int64_t)sweep.point_count * sweep.replicas;
+        Writer writer = {.axes = results_axes(results), .ensemble = &shown, .results = results};
         file_create(&writer.file, path, FILE_RESULTS, error);
         provenance_write(&writer.file, provenance);
         show_provenance(&writer.file, provenance);

@@ -208,18 +208,18 @@ static bool check_same_sizes_of_species(const OtherRun *other, const Model *mode
 static bool choose_states(const OtherRun *other, Model *model, Error *error) {
     Start *start = &model->start;
     Origin origin = {.file = other->path};
-    int points = other->model.point_count, replicas = other->model.replicas;
+    int points = model_sweep_points(&other->model), replicas = other->model.replicas;
     if (start->point >= points || start->replica >= replicas)
         return fail_at(error, &origin,
                        "has the sweep points 0 to %d and the replicas 0 to %d; lower `point` or "
                        "`replica`",
                        points - 1, replicas - 1);
-    if (start->point < 0 && points > 1 && points != model->point_count)
+    if (start->point < 0 && points > 1 && points != model_sweep_points(model))
         return fail_at(
             error, &origin,
             "has %d sweep points, but this model has %d; choose one to start from, as in "
             "point = 0",
-            points, model->point_count);
+            points, model_sweep_points(model));
     start->point_count = start->point < 0 ? points : 1;
     start->replicas = start->replica >= 0          ? 1
                       : replicas < model->replicas ? replicas

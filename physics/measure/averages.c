@@ -58,11 +58,6 @@ void averages_add(const Averages *averages, Window window, int replica) {
     arena_free(&scratch);
 }
 
-static double error_between(const Moments *moments) {
-    int count = (int)moments->count;
-    return moments_error(moments) * (count < MANY_REPLICAS ? student_widening(count - 1) : 1);
-}
-
 // What one numerator and denominator add to the ratio of the means, to first order.
 static double ratio_deviation(const Ratio *ratio, double value, double numerator,
                               double denominator) {
@@ -82,7 +77,7 @@ void averages_combine(const Averages *averages, bool is_running) {
             moments_add(&denominators, ratio->denominators ? ratio->denominators[replica] : 1);
         }
         ratio->mean = moments_mean(&denominators);
-        ratio->error = error_between(&denominators);
+        ratio->error = error_between_replicas(&denominators);
         double mean = ratio->mean != 0 ? moments_mean(&moments) / ratio->mean : NAN;
         if (ratio->denominators) {
             moments = (Moments){0};
@@ -91,7 +86,7 @@ void averages_combine(const Averages *averages, bool is_running) {
                                                       ratio->denominators[replica]));
         }
         averages->summary.columns[i].mean[averages->point] = mean;
-        averages->summary.columns[i].error[averages->point] = error_between(&moments);
+        averages->summary.columns[i].error[averages->point] = error_between_replicas(&moments);
     }
 }
 

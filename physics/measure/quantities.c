@@ -9,8 +9,12 @@ static void (*const kinds[])(QuantityBuilder *) = {
     list_events,
     list_rates,
     list_turnovers,
+    list_selectivities,
+    list_reversible_steps,
+    list_spectra,
     list_heights,
     list_tracers,
+    list_transport,
 };
 
 QuantityList quantities_measured(const Model *model, Arena *arena) {

@@ -2,6 +2,8 @@
 #ifndef KMC_MEASURE_QUANTITIES_H
 #define KMC_MEASURE_QUANTITIES_H
 
+#include "physics/base/names.h"
+#include "physics/measure/results.h"
 #include "physics/measure/span.h"
 #include "physics/model/timeline.h"
 
@@ -13,7 +15,8 @@ typedef struct {
     const Point *point;
     Span span;               // an instant for the table, two marks for the summary
     const int64_t *at_reset; // the tallies from which an instant counts events; NULL for the start
-    const Mark *previous; // the row before an instant, or the window's mark before a span; or NULL
+    const Mark *previous; // the row that starts `bin`, or the window's mark before a span; or NULL
+    TemperatureBin bin;   // from the previous row
 } Reading;
 
 // One of Point.values, or NAN if it changes within the span.
@@ -23,11 +26,20 @@ static inline double reading_value(const Reading *reading, int index) {
                         (span.from ? span.from : span.to)->time, span.to->time);
 }
 
-// Likewise.
+// -1 if there is none.
+static inline int temperature_parameter(const Model *model) {
+    return names_find(model->parameter_names, model->parameter_count, "T");
+}
+
+static inline bool parameter_changes(const Model *model, int index) {
+    return model->parameter_values && model->parameter_values[index] >= 0;
+}
+
+// NAN if it changes within the span.
 static inline double reading_parameter(const Reading *reading, int index) {
-    const int *values = reading->model->parameter_values;
-    return values && values[index] >= 0 ? reading_value(reading, values[index])
-                                        : reading->point->parameters[index];
+    return parameter_changes(reading->model, index)
+               ? reading_value(reading, reading->model->parameter_values[index])
+               : reading->point->parameters[index];
 }
 
 typedef struct Quantity Quantity;
@@ -39,15 +51,18 @@ struct Quantity {
     bool is_parameter;
     bool is_final; // is not an average, so a replica has it whatever its window
     bool is_state; // its slow relaxation keeps a point from being steady
+    bool is_velocity;
     // NULL for an observable, which a Meter evaluates.
     double (*value)(const Quantity *quantity, const Reading *reading);
     // Of a ratio in the summary, whose numerator is `value`. Each is averaged before they divide.
     double (*denominator)(const Quantity *quantity, const Reading *reading);
     TallyRange tallies;
-    int subject;        // the gas, observable or tracer, if there is one
-    int axis;           // Cartesian, of a displacement
-    int sites_per_cell; // that a coverage is a fraction of
-    int *inputs;        // of an observable: the quantities that it uses
+    int subject;             // the gas, observable or tracer, if there is one
+    int axis;                // Cartesian, of a displacement
+    unsigned diffusion_axes; // a bit for each Cartesian axis along which it allows no drift
+    const void *details;     // that only its kind knows
+    int sites_per_cell;      // that a coverage is a fraction of
+    int *inputs;             // of an observable: the quantities that it uses
     int input_count;
 };
 

@@ -46,16 +46,24 @@ void list_rates(QuantityBuilder *builder) {
                                   });
 }
 
-static double turnover(const Quantity *quantity, const Reading *reading) {
-    double made = 0;
-    for (int index = 0; index < reading->model->process_count; index++) {
-        const Process *process = &reading->model->processes[index];
-        for (int i = 0; i < process->gas_count; i++)
-            if (process->gases[i].gas == quantity->subject)
-                made += process->gases[i].amount *
-                        span_events(reading->span, quantity->tallies.first + index);
-    }
-    return made / reading_cells(reading) / span_duration(reading->span);
+double weighted_events(const Reading *reading, int first, const double *weights) {
+    double sum = 0;
+    for (int i = 0; i < reading->model->process_count; i++)
+        sum += weights[i] * span_events(reading->span, first + i);
+    return sum;
+}
+
+const double *gas_weights(const QuantityBuilder *builder, int gas) {
+    const Model *model = builder->model;
+    double *weights = ARENA_NEW(builder->arena, double, model->process_count);
+    for (int i = 0; i < model->process_count; i++)
+        weights[i] = molecules_made(&model->processes[i], gas);
+    return weights;
+}
+
+double weighted_rate(const Quantity *quantity, const Reading *reading) {
+    return weighted_events(reading, quantity->tallies.first, quantity->details) /
+           reading_cells(reading) / span_duration(reading->span);
 }
 
 void list_turnovers(QuantityBuilder *builder) {
@@ -67,8 +75,8 @@ void list_turnovers(QuantityBuilder *builder) {
                          .units = units_of(model, "1/s"),
                          .outputs = IN_SUMMARY,
                          .is_headline = true,
-                         .value = turnover,
+                         .value = weighted_rate,
                          .tallies.first = builder->layout.level_count,
-                         .subject = gas,
+                         .details = gas_weights(builder, gas),
                      });
 }

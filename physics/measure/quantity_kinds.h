@@ -19,6 +19,13 @@ static inline double reading_cells(const Reading *reading) {
     return (double)box_cell_count(&reading->point->box);
 }
 
+// The sum over the processes, whose tallies start at `first`, of weight * events in the span.
+double weighted_events(const Reading *reading, int first, const double *weights);
+// For each process, the molecules of the gas that one event makes.
+const double *gas_weights(const QuantityBuilder *builder, int gas);
+// Per cell and unit time, with Quantity.details as the weights.
+double weighted_rate(const Quantity *quantity, const Reading *reading);
+
 void list_coverages(QuantityBuilder *builder);
 void list_coverages_by_type(QuantityBuilder *builder);
 void list_changing_parameters(QuantityBuilder *builder);
@@ -27,7 +34,11 @@ void list_energy(QuantityBuilder *builder);
 void list_events(QuantityBuilder *builder);
 void list_rates(QuantityBuilder *builder);
 void list_turnovers(QuantityBuilder *builder);
+void list_selectivities(QuantityBuilder *builder);
+void list_reversible_steps(QuantityBuilder *builder);
+void list_spectra(QuantityBuilder *builder);
 void list_heights(QuantityBuilder *builder);
 void list_tracers(QuantityBuilder *builder);
+void list_transport(QuantityBuilder *builder);
 
 #endif

@@ -1,6 +1,8 @@
 #include "physics/measure/results.h"
 
+#include "physics/measure/derived.h"
 #include "physics/measure/series.h"
+#include "physics/measure/spectrum.h"
 #include "physics/measure/summary.h"
 
 const char *const status_names[STATUS_COUNT] = {
@@ -48,7 +50,7 @@ double results_bytes(const Model *model) {
     return BUFFER_BYTES + sizeof(double) * (numbers_per_point * model->point_count + rows);
 }
 
-static double *unknown_numbers(Arena *arena, int64_t count) {
+double *unknown_numbers(Arena *arena, int64_t count) {
     double *numbers = ARENA_NEW(arena, double, count);
     for (int64_t i = 0; i < count; i++)
         numbers[i] = NAN;
@@ -72,6 +74,8 @@ void results_allocate(Results *results) {
     results->row_counts = ARENA_NEW(arena, int64_t, points);
     results->statuses = ARENA_NEW(arena, uint8_t, points);
     results->is_too_short = ARENA_NEW(arena, uint8_t, points);
+    results->fast_shares = unknown_numbers(arena, points);
+    results->is_stiff = ARENA_NEW(arena, uint8_t, points);
     results->absorbed = unknown_numbers(arena, points);
     results->average_from = unknown_numbers(arena, points);
     results->average_to = unknown_numbers(arena, points);
@@ -102,6 +106,7 @@ static void measure_extents(const Ensemble *ensemble, Results *results) {
     results->extents = ARENA_NEW(&results->arena, SeriesExtent, model->point_count);
     for (int point = 0; point < model->point_count; point++) {
         results->extents[point] = series_extent(ensemble, point);
+        results->extents[point].bins = spectrum_bins(model, &model->points[point], &results->arena);
         int64_t rows = planned_rows(&model->points[point], results->extents[point]);
         results->row_capacity = rows > results->row_capacity ? rows : results->row_capacity;
     }
@@ -140,8 +145,8 @@ static void lay_out(const Meter *meter, Results *results) {
     for (int i = 0; i < model->swept_count; i++) {
         int parameter = model->swept[i];
         results->swept_names[i] = arena_format(arena, "%s", model->parameter_names[parameter]);
-        for (int point = 0; point < model->point_count; point++)
-            results->swept_values[(int64_t)i * model->point_count + point] =
+        for (int point = 0; point < model_sweep_points(model); point++)
+            results->swept_values[(int64_t)i * model_sweep_points(model) + point] =
                 model->points[point].swept_values[i];
     }
     fill_times(model, results);
@@ -159,6 +164,8 @@ bool results_compute(const Ensemble *ensemble, Results *results, Error *error) {
         lay_out(&meter, results);
         series_reduce(ensemble, &meter, results);
         summary_reduce(ensemble, &meter, results);
+        results_derive(&(Derivation){ensemble, &meter, results});
+        results->point_count = model_sweep_points(model);
     }
     meter_close(&meter);
     return ok;

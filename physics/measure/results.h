@@ -14,6 +14,9 @@ typedef enum {
     STATUS_COUNT
 } PointStatus;
 
+// Fewer events than this, in all replicas together, show neither a steady state nor a peak.
+enum { LEAST_EVENTS = 50 };
+
 extern const char *const status_names[STATUS_COUNT];
 
 typedef struct {
@@ -23,7 +26,7 @@ typedef struct {
     double *mean, *error; // table: [point][row_capacity]; summary: [point]
     // Only results_compute gives these two.
     int quantity;     // index for a Meter
-    double *replicas; // summary: [point][replica]
+    double *replicas; // summary: [point][replica]; NULL if it is derived from the means
 } Column;
 
 typedef struct {
@@ -31,11 +34,17 @@ typedef struct {
     int count;
 } ColumnList;
 
+// The temperatures from one row to the next.
+typedef struct {
+    double middle, width; // the width is negative on cooling, and 0 if T stays
+} TemperatureBin;
+
 // The table has the rows that all replicas of a point have reached. Once they have all ended, and
 // some of them early, its last row holds their final states.
 typedef struct {
     int64_t row_count;
-    double mean_end; // the time of such a last row, or NAN
+    double mean_end;            // the time of such a last row, or NAN
+    const TemperatureBin *bins; // [row]; NULL without a ramp
 } SeriesExtent;
 
 typedef struct {
@@ -60,6 +69,10 @@ typedef struct {
     double *absorbed;      // [point] share of the replicas
     double *average_from, *average_to; // [point]
     uint8_t *start_is_chosen;          // [point] 1 if the model states no average_from
+
+    double *fast_shares;    // [point] of the events, that fast steps spend on undoing one another
+    uint8_t *is_stiff;      // [point] 1 if that is nearly all
+    const char *fast_steps; // their names at the stiffest point; empty if none is stiff
 } Results;
 
 // Refuses an `observe` entry that names no quantity, and two columns of one name. Costs nothing
@@ -74,6 +87,7 @@ void results_free(Results *results);
 
 // Given the counts and the lists of columns, allocates every array of numbers but Column.replicas.
 void results_allocate(Results *results);
+double *unknown_numbers(Arena *arena, int64_t count);
 
 static inline const double *results_times(const Results *results, int point) {
     return results->times + (results->shares_times ? 0 : point * results->row_capacity);

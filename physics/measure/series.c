@@ -18,9 +18,9 @@ SeriesExtent series_extent(const Ensemble *ensemble, int point) {
         moments_add(&ends, states[i].reached);
     }
     if (is_running || shared == plan->row_count)
-        return (SeriesExtent){shared, NAN};
+        return (SeriesExtent){shared, NAN, NULL};
     double end = moments_mean(&ends);
-    return (SeriesExtent){shared + (end > plan->row_times[shared - 1]), end};
+    return (SeriesExtent){shared + (end > plan->row_times[shared - 1]), end, NULL};
 }
 
 // Each stage starts at a row.
@@ -36,13 +36,19 @@ static int64_t row_at(const Point *point, double time) {
     return low;
 }
 
-// The reading points to `mark`.
+// The reading points to `marks`: the row, and the one before.
 static Reading read_row(const Ensemble *ensemble, int64_t replica, int64_t row, SeriesExtent extent,
-                        Mark *mark) {
+                        Mark marks[2]) {
+    Mark *mark = marks;
     const Model *model = ensemble->model;
     const Ledger *ledger = &ensemble->ledger;
     const Point *point = &model->points[replica / model->replicas];
-    if (row == extent.row_count - 1 && !isnan(extent.mean_end))
+    bool is_early_end = row == extent.row_count - 1 && !isnan(extent.mean_end);
+    bool has_bin = extent.bins && row > 0 && !is_early_end;
+    if (has_bin)
+        marks[1] =
+            (Mark){point->row_times[row - 1], ensemble_row(ensemble, replica, row - 1), NULL};
+    if (is_early_end)
         *mark = (Mark){ledger->replicas[replica].reached,
                        ledger->tallies + replica * ledger->layout.count, NULL};
     else
@@ -51,6 +57,8 @@ static Reading read_row(const Ensemble *ensemble, int64_t replica, int64_t row, 
     return (Reading){.model = model,
                      .point = point,
                      .span = {NULL, mark},
+                     .previous = has_bin ? &marks[1] : NULL,
+                     .bin = has_bin ? extent.bins[row] : (TemperatureBin){0},
                      .at_reset =
                          reset > 0 ? ensemble_row(ensemble, replica, row_at(point, reset)) : NULL};
 }
@@ -64,9 +72,9 @@ static void reduce_row(const Ensemble *ensemble, const Meter *meter, Results *re
     ColumnList table = results->table;
     memset(moments, 0, (size_t)table.count * sizeof *moments);
     for (int replica = 0; replica < results->replicas; replica++) {
-        Mark mark;
+        Mark marks[2];
         Reading reading =
-            read_row(ensemble, point * results->replicas + replica, row, extent, &mark);
+            read_row(ensemble, point * results->replicas + replica, row, extent, marks);
         for (int i = 0; i < table.count; i++)
             moments_add(&moments[i], meter_value(meter, table.columns[i].quantity, &reading));
     }
@@ -100,8 +108,8 @@ void series_fill(const Ensemble *ensemble, const Meter *meter, int quantity, Ser
                            : extent.row_count;
         double *values = block.values + i * block.row_capacity;
         for (int64_t row = 0; row < rows; row++) {
-            Mark mark;
-            Reading reading = read_row(ensemble, replica, row, extent, &mark);
+            Mark marks[2];
+            Reading reading = read_row(ensemble, replica, row, extent, marks);
             values[row] = meter_value(meter, quantity, &reading);
         }
         for (int64_t row = rows; row < block.row_capacity; row++)

@@ -2,7 +2,7 @@
 #ifndef KMC_MEASURE_STUDENT_H
 #define KMC_MEASURE_STUDENT_H
 
-#include <math.h>
+#include "physics/measure/moments.h"
 
 // From here on, the scatter between replicas is known well enough alone.
 enum { MANY_REPLICAS = 8 };
@@ -19,6 +19,12 @@ static inline double student_widening(int freedom) {
     if (freedom < (int)(sizeof quantiles / sizeof *quantiles))
         return quantiles[freedom] / 2;
     return (1.96 + (2.372 + 3.2 / freedom) / freedom) / 2;
+}
+
+// The standard error, widened if they are few.
+static inline double error_between_replicas(const Moments *moments) {
+    int count = (int)moments->count;
+    return moments_error(moments) * (count < MANY_REPLICAS ? student_widening(count - 1) : 1);
 }
 
 #endif

@@ -5,9 +5,6 @@
 #include "physics/measure/moments.h"
 #include "physics/measure/student.h"
 
-// Fewer events than this, in all replicas together, cannot show a steady state.
-enum { LEAST_EVENTS = 50 };
-
 typedef enum { STEADY, CHANGING, TOO_SHORT } Verdict;
 
 static int count_replicas(const Ensemble *ensemble, int point, ReplicaStatus status) {

@@ -19,6 +19,6 @@ typedef struct {
 } TimeError;
 
 // `values` is [replica][batch].
-TimeError time_error(const Fluctuations *fluctuations, const double *values);
+TimeError time_error(const Fluctuations *all, const double *values);
 
 #endif

@@ -231,6 +231,17 @@ typedef struct {
     int64_t row_count;
 } Point;
 
+// What the results say about catalysis.
+typedef struct {
+    int *products; // gases
+    int product_count;
+    // For the degree of rate control, the sweep is repeated twice for each of these steps: with its
+    // rate times `factor`, and then divided by it.
+    const char **step_names;
+    int step_count;
+    double factor;
+} Analysis;
+
 typedef struct Molecule Molecule;
 
 typedef enum { UNITS_UNSTATED, UNITS_REDUCED, UNITS_PHYSICAL } Units;
@@ -267,6 +278,8 @@ typedef struct {
     Start start;
     Observable *observables;
     int observable_count;
+    Analysis analysis;
+    ValueTable field; // a value for each Cartesian axis; of length 0 if there is no field
 
     const char **parameter_names;
     int parameter_count;
@@ -304,5 +317,22 @@ typedef struct {
 } Model;
 
 void model_free(Model *model);
+
+// The points of the user's sweep. They come before those that rate control adds.
+static inline int model_sweep_points(const Model *model) {
+    return model->point_count / (1 + 2 * model->analysis.step_count);
+}
+
+static inline int scaled_point(const Model *model, int point, int step, bool is_faster) {
+    return point + (2 * step + (is_faster ? 1 : 2)) * model_sweep_points(model);
+}
+
+// By one event; negative if they are used.
+static inline double molecules_made(const Process *process, int gas) {
+    for (int i = 0; i < process->gas_count; i++)
+        if (process->gases[i].gas == gas)
+            return process->gases[i].amount;
+    return 0;
+}
 
 #endif

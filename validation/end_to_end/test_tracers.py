@@ -39,11 +39,14 @@ def one(species):
 def test_vacancy_correlation_factor(kmc, kind, replicas):
     size, basis, neighbours, squared_jump, expected = CRYSTALS[kind]
     sites = basis * np.prod(size)
-    factor = f"msd.A * coverage.A * {basis} / (events * {squared_jump})"
-    more = {"initial": [one("V")], "observe": {"f": factor}}
+    more = {"initial": [one("V")], "output": {"average_from": 0}}
     text = traced(preset(kind, *size), "A! V", [EXCHANGE], sites / neighbours, replicas, **more)
-    table = kmc.run(text).table
-    found, error = table["f"][-1], table["f.error"][-1]
+    summary = kmc.run(text).summary
+    found, error = summary["correlation_factor.A"][0], summary["correlation_factor.A.error"][0]
+    jumps = summary["rate.exchange"][0] / (basis * summary["coverage.A"][0])
+    assert summary["diffusivity.A"][0] == pytest.approx(
+        found * jumps * squared_jump / (2 * len(size))
+    )
     assert error < 0.003
     # A finite box and a finite walk each change the factor by a few parts in the number of sites.
     assert found == pytest.approx(expected, abs=STANDARD_ERRORS * error + 2 / sites)
