@@ -119,6 +119,8 @@ PORTABLE double ledger_integral(const Ledger *ledger, int64_t replica, int level
     int64_t now = ledger->tallies[replica * ledger->layout.count + level];
     int64_t index = replica * ledger->layout.level_count + level;
     double inside = fmin(time, era_end(era));
+    // A run can be shorter than a tick of the first era, so the rest of a tick counts too.
+    inside = era < 0 ? (inside - era) + era : inside;
     Wide area = (Wide)now * era_ticks(era, inside) - ledger->moments[index];
     return ledger->integrals[index] + double_of_wide(area) * (fabs(era) * 0x1p-52) +
            (double)now * (time - inside);

@@ -21,6 +21,17 @@ def kmc(tmp_path: Path) -> Kmc:
     return Kmc(tmp_path)
 
 
+@pytest.fixture(params=["thinning", "relaxation"])
+def method(request: pytest.FixtureRequest) -> str:
+    return str(request.param)
+
+
+@pytest.fixture
+def tiled(tmp_path: Path, method: str) -> Kmc:
+    """Runs every model by one of the tiled methods."""
+    return Kmc(tmp_path, "--method", method)
+
+
 @pytest.fixture(scope="session")
 def gpu_complaint(tmp_path_factory: pytest.TempPathFactory) -> str | None:
     """Why `--device gpu` is not usable, or None if it is."""

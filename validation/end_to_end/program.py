@@ -60,12 +60,18 @@ class Run:
     def summary(self) -> Columns:
         return parse_csv(self.summary_text)
 
+    @property
+    def methods(self) -> list[str]:
+        """Those that ran."""
+        return re.findall(r"(?m)^methods: (.*)", self.stderr)[0].split(", ")
+
 
 class Kmc:
     """The program, working in one folder."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *run_options: object) -> None:
         self.folder = folder
+        self.run_options = run_options  # for every `run`
         self.name_count = 0
 
     def __call__(
@@ -116,5 +122,6 @@ class Kmc:
         folder = self.fresh_path("run", ".out")
         overrides = [f"{name}={value}" for name, value in (settings or {}).items()]
         words = [word for override in overrides for word in ("--set", override)]
-        done = self("run", path, "-o", folder, "--device", device, *words, *options, status=status)
+        words += map(str, (*self.run_options, *options))
+        done = self("run", path, "-o", folder, "--device", device, *words, status=status)
         return Run(self, folder, done.stdout, done.stderr)
