@@ -15,7 +15,7 @@ REFERENCES = {
 REPLICAS = {"table": 32, "summary": 2}  # the steady states take ten million events each
 
 
-def compare(kmc, reference, text):
+def compare(kmc, reference, text, replicas=None):
     if "table" in reference:
         kind, rows = "table", slice(1, None)
         end, output = reference["times"][-1], f"times = {list(map(float, reference['times']))};"
@@ -23,13 +23,14 @@ def compare(kmc, reference, text):
         kind, rows = "summary", slice(None)
         start, end = reference["window"]
         output = f"interval = {end}; average_from = {start};"
+    replicas = replicas or REPLICAS[kind]
     run = kmc.run(
         re.sub(r"(?m)^output .*", f"output = {{ {output} }};", text),
-        settings=reference["settings"] | {"run.time": end, "run.replicas": REPLICAS[kind]},
+        settings=reference["settings"] | {"run.time": end, "run.replicas": replicas},
     )
     columns = {name: values[rows] for name, values in getattr(run, kind).items()}
     # The peer's scatter stands for ours too, which two replicas cannot tell.
-    both_errors = np.sqrt(1 + reference["seeds"] / REPLICAS[kind])
+    both_errors = np.sqrt(1 + reference["seeds"] / replicas)
     return [
         deviation(columns, name, np.array(pairs)[:, 0], np.array(pairs)[:, 1] * both_errors)
         for name, pairs in reference[kind].items()
