@@ -112,6 +112,17 @@ static void close_engine(Engine *engine) {
     arena_free(&arena);
 }
 
+// A run that ends opens no era, so one that is extended opens it now. The direct method does that
+// itself, at its next event.
+static void open_due_era(const Ledger *ledger, int64_t replica) {
+    Replica *state = &ledger->replicas[replica];
+    bool is_at_stop = state->reached == state->period_end ||
+                      (state->method != METHOD_DIRECT && state->reached < state->epoch_end);
+    if (state->status == REPLICA_RUNNING && is_at_stop && state->reached > 0 &&
+        state->reached >= era_end(state->era))
+        ledger_start_era(ledger, (Team){0, 1}, replica, state);
+}
+
 // An ensemble starts out in one endless epoch of the direct method. Returns whether any replica is
 // in another.
 static bool take_over(Switcher *self) {
@@ -124,6 +135,7 @@ static bool take_over(Switcher *self) {
             state->method = METHOD_AUTO;
             state->epoch_end = 0;
         }
+        open_due_era(&chooser->ledger, replica);
         is_switching |= state->method != METHOD_DIRECT || state->epoch_end < INFINITY;
         self->is_settled[replica] = state->status != REPLICA_RUNNING;
     }

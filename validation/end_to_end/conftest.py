@@ -28,8 +28,8 @@ def method(request: pytest.FixtureRequest) -> str:
 
 @pytest.fixture
 def tiled(tmp_path: Path, method: str) -> Kmc:
-    """Runs every model by one of the tiled methods."""
-    return Kmc(tmp_path, "--method", method)
+    """Runs every model by one of the tiled methods. More threads would fight other tests'."""
+    return Kmc(tmp_path, "--method", method, "--threads", 1)
 
 
 @pytest.fixture(scope="session")

@@ -7,8 +7,9 @@ import pytest
 from agreement import STANDARD_ERRORS
 from known_answers import KNOWN_ANSWERS, ising
 from model_text import cluster, model_text, preset, process, thermal
-from program import CONFIGS
+from program import CONFIGS, Kmc
 from small_models import CO_OXIDATION, EXCHANGE, HOP, ROWS, SMALL_MODELS, model
+from test_tiled_restart import QUENCH, TRACERS
 
 pytestmark = pytest.mark.gpu
 
@@ -103,6 +104,30 @@ JOBS = {
     "some_absorbed": job(oxidation(3, 3), 20, 257),
 }
 
+# Each runs by both tiled methods.
+FAR_PAIR = process(
+    "pair", "* + * -> A + A", 1, at=["(0,0)", "(100,100)"], symmetry=False, height_change=[1, 2]
+)
+TILED_JOBS = {
+    "ising": job(ising(preset("square", 509, 263), 2.269, "metropolis"), 3, 1),
+    "open_replicas": job(oxidation(131, 67, periodic=[False, True]), 1, 7),
+    "three_dimensions": job(
+        SMALL_MODELS["bcc"], 0.3, 2, lattice=preset("bcc", 33, 19, 17, periodic=[True, False, True])
+    ),
+    "labels": example("potts.cfg", 0.02, 1),
+    "tracers": job(TRACERS, 20, 3),
+    "beyond_shared_memory": job(
+        model(preset("square", 401, 400), "* A", [FAR_PAIR], heights=0), 0.02, 1
+    ),
+}
+# Large enough for `auto` to take tiles, and to leave them.
+AUTO_JOBS = {
+    "quench": job(QUENCH, 64, 3),
+    "event_limit": job(oxidation(256, 256), 9, 2, run={"events": 200000, "seed": 7}, output={}),
+    "ramp": (CONFIGS / "tpd.cfg", {"run.time": 8, "run.replicas": 1, "lattice.size": "[181,127]"}),
+    "dilute": (CONFIGS / "vacancy.cfg", {"run.time": 5, "lattice.size": "[128,128,128]"}),
+}
+
 
 def datasets(run):
     """The contents of every dataset of the results file, as bytes or as text."""
@@ -135,16 +160,31 @@ def launches(run):
     return int(report[1]), float(report[2])
 
 
-@pytest.mark.parametrize("name", JOBS)
-def test_gpu_equals_cpu(kmc, name):
-    source, settings = JOBS[name]
+def assert_devices_agree(kmc, source, settings):
     path = kmc.model_path(source)
     on_gpu = kmc.run(path, settings=settings, device="gpu")
     assert_same_bits(kmc.run(path, settings=settings), on_gpu)
     assert launches(on_gpu)[1] < LAUNCH_LIMIT_MS
+    return on_gpu.methods
 
 
-def test_launch_length_changes_nothing(kmc):
+@pytest.mark.parametrize("name", JOBS)
+def test_gpu_equals_cpu(tmp_path, name):
+    assert_devices_agree(Kmc(tmp_path, "--method", "direct"), *JOBS[name])
+
+
+@pytest.mark.parametrize("name", TILED_JOBS)
+def test_gpu_equals_cpu_in_tiles(tiled, method, name):
+    assert assert_devices_agree(tiled, *TILED_JOBS[name]) == [method]
+
+
+@pytest.mark.parametrize("name", AUTO_JOBS)
+def test_gpu_equals_cpu_under_auto(kmc, name):
+    assert assert_devices_agree(kmc, *AUTO_JOBS[name]) != ["direct"]
+
+
+def test_launch_length_changes_nothing(tmp_path):
+    kmc = Kmc(tmp_path, "--method", "direct")
     path, settings = example("co.cfg", 10, 3)
     usual = kmc.run(path, settings=settings, device="gpu")
     short = kmc.run(path, "--launch-time", 0.05, settings=settings, device="gpu")

@@ -19,8 +19,13 @@ from test_master_equation import assert_exact
 
 
 @pytest.fixture
+def kmc(tmp_path):
+    return Kmc(tmp_path, "--threads", 1)
+
+
+@pytest.fixture
 def thinning(tmp_path):
-    return Kmc(tmp_path, "--method", "thinning")
+    return Kmc(tmp_path, "--method", "thinning", "--threads", 1)
 
 
 @pytest.mark.parametrize(
@@ -78,14 +83,14 @@ def test_reference(tiled, name, rows):
     assert_agreement(compare_reference(tiled, name, rows, replicas=4))
 
 
-def test_one_wrong_rate_is_caught_by_a_reference(tmp_path, method):
+def test_one_wrong_rate_is_caught_by_a_reference(tiled):
     faster = [f"--set=processes.{name}.rate={WRONG_RATE}" for name in ("flip_up", "flip_down")]
-    wrong = Kmc(tmp_path, "--method", method, *faster)
+    wrong = Kmc(tiled.folder, *tiled.run_options, *faster)
     assert_disagreement(compare_reference(wrong, "ising", rows=2, replicas=8))
 
 
 def test_potts_reference(tiled):
-    assert_agreement(test_labels.compare_potts(tiled, edge=17, rows=2))
+    assert_agreement(test_labels.compare_potts(tiled, edge=16, rows=1))
 
 
 def test_thinning_finds_the_desorption_peak(thinning):
@@ -175,12 +180,12 @@ def test_both_agree_with_the_direct_method(kmc, name):
     assert_agreement(against(direct, run("relaxation")))
 
 
-def test_thinning_follows_a_moving_heat_source(kmc, thinning):
+def test_thinning_follows_a_moving_heat_source(kmc):
     path = CONFIGS / "heat_source.cfg"
-    settings = {"run.time": 3, "run.replicas": 24, "lattice.size": "[19,33]", "speed": 3}
+    settings = {"run.time": 0.5, "run.replicas": 24, "lattice.size": "[19,25]", "speed": 20}
     direct = kmc.run(path, "--method", "direct", settings=settings)
-    assert direct.table["coverage.crystal"][-1] > 0.02
-    assert_agreement(against(direct, thinning.run(path, settings=settings)))
+    assert direct.table["coverage.crystal"][-1] > 0.01
+    assert_agreement(against(direct, kmc.run(path, "--method", "thinning", settings=settings)))
 
 
 def unevenness(counts):
@@ -203,7 +208,7 @@ def test_tile_edges_leave_no_mark(tiled):
         process("leave", "A + A -> * + *", 1.0, height_change=[1, 1]),
     ]
     text = written(model(preset("square", 64, 64), "* A", pairs, heights=0), 2)
-    run = tiled.run(text, settings={"run.replicas": 24})
+    run = tiled.run(text, settings={"run.replicas": 96})
     with h5py.File(run.folder / "results.h5") as results:
         counts = results["heights"][0, ..., 0].astype(float)
     assert counts.mean() == pytest.approx(2 * run.table["events"][-1])

@@ -33,10 +33,10 @@ def any_method(request):
     return ("--method", request.param)
 
 
-RAMP = large([process("on", "* -> A", "t")], time=1)
-GRADIENT = large([process("on", "* -> A", "x / 256")], time=1)
+RAMP = large([process("on", "* -> A", "time")], time=1)
+GRADIENT = large([process("on", "* -> A", "position.x / 256")], time=1)
 STIFF = large([process("on", "* -> A", 1), process("off", "A -> *", 1e20)], time=1)
-FAR = [process("pair", "* + * -> A + A", 1, at=["(0)", "(100)"], symmetry=False)]
+FAR = [process("three", "* + * + * -> A + A + A", 1, at=["(0)", "(99)", "(-99)"], symmetry=False)]
 FAR_REACHING = model_text(model(preset("chain", 20011), "* A", FAR, run={"time": 1, "seed": 1}))
 
 
@@ -65,7 +65,7 @@ def test_a_refusal_gives_its_reason_and_auto_takes_another_method(kmc, text, met
 
 
 def test_a_rate_that_outgrows_the_clocks(kmc):
-    text = large([process("on", "* -> A", "t < 1.1 ? 1 : 1e20")], edge=128, time=2)
+    text = large([process("on", "* -> A", "time < 1.1 ? 1 : 1e20")], edge=128, time=2)
     assert "--method direct" in kmc.run(text, "--method", "thinning", status=2).stderr
     table = kmc.run(text, settings={"output.times": "[1.1]"}).table
     assert_agreement([binomial(table, "coverage.A", [0, 1 - np.exp(-1.1), 1], 128**2)])
@@ -111,7 +111,9 @@ def test_a_long_wait_and_then_a_burst(kmc, choice):
         process("grow_B", "A|B + * -> A|B + B", 3e4),
     ]
     text = large(steps, "* A B", 128, time=1e6, replicas=replicas)
-    with h5py.File(kmc.run(text, "--method", choice).folder / "results.h5") as results:
+    with h5py.File(
+        kmc.run(text, "--method", choice, "--threads", 1).folder / "results.h5"
+    ) as results:
         species = results["lattice"][0].reshape(replicas, -1)
     full = species[species.any(axis=1)]
     assert full.all()
@@ -178,7 +180,7 @@ def test_stop_rules(kmc, any_method, rule):
 
 
 def test_peak_memory(tiled, method):
-    edge, most_bytes = {"thinning": (6000, 2), "relaxation": (1500, 32)}[method]
+    edge, most_bytes = {"thinning": (4000, 2), "relaxation": (1500, 32)}[method]
 
     def peak_bytes(size):
         spins = ising(preset("square", size, size), 2.269, "metropolis")

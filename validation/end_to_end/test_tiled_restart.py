@@ -43,7 +43,7 @@ each_method = pytest.mark.parametrize("job", ["thinning", "relaxation", "auto"],
 @dataclass
 class Job:
     text: str
-    options: tuple[str, str]
+    options: tuple[str, ...]
     unbroken: dict
     methods: list[str]
 
@@ -57,16 +57,16 @@ def unbroken_jobs():
 def job(request, tmp_path_factory, unbroken_jobs):
     if request.param not in unbroken_jobs:
         settings, method = JOBS[request.param]
-        text, options = model_text(settings | TIMING), ("--method", method)
+        text, options = model_text(settings | TIMING), ("--method", method, "--threads", "1")
         kmc = Kmc(tmp_path_factory.mktemp("unbroken"))
-        run = kmc.run(text, *options, "--threads", 1)
+        run = kmc.run(text, *options)
         unbroken_jobs[request.param] = Job(text, options, measured(kmc, run.folder), run.methods)
     return unbroken_jobs[request.param]
 
 
 @pytest.mark.parametrize("job", ["auto"], indirect=True)
 def test_auto_changes_method_in_a_quench(kmc, job):
-    assert kmc.run(job.text, settings={"run.time": 0.1}).methods == ["thinning"]
+    assert kmc.run(job.text, *job.options, settings={"run.time": 0.1}).methods == ["thinning"]
     assert len(job.methods) > 1
 
 
@@ -86,12 +86,12 @@ def test_a_signal_loses_nothing(kmc, device, job, name):
 
 @pytest.mark.parametrize("job", JOBS, indirect=True)
 def test_stops_and_extensions_change_nothing(kmc, device, job):
-    """The ends fall inside epochs and on the end of a stage. The CPU does part of the work."""
+    """The ends fall inside epochs, on a power of two and on the end of a stage."""
     first = kmc.run(job.text, *job.options, settings={"run.time": 0.3}, device=device)
-    for end in (9.7, END - 0.5, END):
+    for end in (2, 9.7, END - 0.5, END):
         extend = ("restart", first.folder, "--set", f"run.time={end}")
         kmc(*extend, "--device", "cpu", *ONE_SLICE, status=None)
-        kmc(*extend, "--device", device)
+        kmc(*extend, "--device", device, "--threads", 1, "--max-walltime", 60)
     assert measured(kmc, first.folder) == job.unbroken
 
 
@@ -109,7 +109,7 @@ def test_sampling_less_often_keeps_the_trajectory(kmc, device, job):
 
 
 @pytest.mark.quick
-@pytest.mark.parametrize("first_end", [3, 500])
+@pytest.mark.parametrize("first_end", [4, 512])
 def test_an_absorbed_run_extends(tiled, first_end):
     dimers = model(preset("square", 67, 21), "* A", [process("land", "* + * -> A + A", 1.0)])
     text = model_text(dimers | {"run": {"time": 1e4, "replicas": 2, "seed": 1}})
