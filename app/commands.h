@@ -12,6 +12,7 @@ typedef enum {
 
 typedef Outcome CommandFunction(const Options *options, Error *error);
 
-CommandFunction command_run, command_restart, command_check, command_table, command_summary;
+CommandFunction command_run, command_restart, command_check, command_table, command_summary,
+    command_report, command_export;
 
 #endif

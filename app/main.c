@@ -35,6 +35,14 @@ static const Command commands[] = {
      "There is a row for each sweep point and time."},
     {"summary", "DIR", OPTIONS_COMMON, command_summary, "Print the time averages as CSV",
      "There is a row for each sweep point, with its status."},
+    {"report", "DIR", OPTIONS_COMMON | OPTIONS_FILE, command_report,
+     "Write a web page with the answer, plots and pictures",
+     "The page is DIR/report.html, unless -o names another. It needs no other file, and\n"
+     "can be made while the run goes on."},
+    {"export", "DIR", OPTIONS_COMMON | OPTIONS_FILE | OPTIONS_EXPORT, command_export,
+     "Write a lattice as a picture, or for OVITO or ParaView",
+     "It is the latest state of one replica. The name after -o gives the format: .png,\n"
+     ".xyz or .vtkhdf. The default is DIR/lattice.png."},
 };
 enum { COMMAND_COUNT = LENGTH(commands) };
 

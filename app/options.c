@@ -71,6 +71,43 @@ static bool take_process(const Given *given) {
     return true;
 }
 
+static bool take_file(const Given *given) {
+    given->options->file = given->value;
+    return true;
+}
+
+static bool take_point(const Given *given) {
+    given->options->export.point = given->value;
+    return true;
+}
+
+static bool take_replica(const Given *given) {
+    given->options->export.replica = given->value;
+    return true;
+}
+
+static bool take_cells(const Given *given) {
+    given->options->export.cells = given->value;
+    return true;
+}
+
+static bool take_pixels(const Given *given) {
+    given->options->export.pixels = given->value;
+    return true;
+}
+
+static bool take_hidden(const Given *given) {
+    const char **hidden = &given->options->export.hidden;
+    *hidden = *hidden ? arena_format(&given->options->arena, "%s,%s", *hidden, given->value)
+                      : given->value;
+    return true;
+}
+
+static bool take_species(const Given *given) {
+    given->options->export.shows_species = true;
+    return true;
+}
+
 static bool take_device(const Given *given) {
     return device_find(given->value, &given->origin, &given->options->device, given->error);
 }
@@ -149,6 +186,16 @@ static const OptionRule rules[] = {
     {"--launch-time", 0, "MS", OPTIONS_RUN, take_launch_time,
      "length of a GPU launch (default 2, at most 50)"},
     {"--overwrite", 0, NULL, OPTIONS_RUN, take_overwrite, "discard the run that is in the folder"},
+    {"--output", 'o', "FILE", OPTIONS_FILE, take_file, "the file to write"},
+    {"--point", 0, "WHICH", OPTIONS_EXPORT, take_point,
+     "of the sweep: its number from 0, or as in T=600,p=0.1"},
+    {"--replica", 0, "N", OPTIONS_EXPORT, take_replica, "counted from 0 (default 0)"},
+    {"--cells", 0, "RANGES", OPTIONS_EXPORT, take_cells,
+     "only a slice or a block, as in z=5 or x=0:99,y=0:99"},
+    {"--pixels", 0, "N", OPTIONS_EXPORT, take_pixels, "a picture's longer side (default 1200)"},
+    {"--hide", 0, "SPECIES", OPTIONS_EXPORT, take_hidden, "leave these out of a picture"},
+    {"--species", 0, NULL, OPTIONS_EXPORT, take_species,
+     "colour by species, not by label or height"},
     {"--quiet", 'q', NULL, OPTIONS_COMMON, take_quiet, "print no progress and no notes"},
     {"--help", 'h', NULL, OPTIONS_COMMON, take_help, "print this help"},
 };
@@ -189,13 +236,18 @@ static Syntax syntax_of_rules(void) {
 }
 
 // Takes only whole names: an abbreviation would change its meaning when an option is added.
-static const OptionRule *find_rule(const char *typed, int letter, Error *error) {
+// Of two rules with one name, that of the command's groups wins.
+static const OptionRule *find_rule(const char *typed, int letter, unsigned groups, Error *error) {
     const char *names[RULE_COUNT];
+    const OptionRule *found = NULL;
     for (int i = 0; i < RULE_COUNT; i++) {
-        if (typed[1] == '-' ? strcmp(typed, rules[i].name) == 0 : letter == rules[i].letter)
-            return &rules[i];
+        if ((typed[1] == '-' ? strcmp(typed, rules[i].name) == 0 : letter == rules[i].letter) &&
+            (!found || rules[i].group & groups))
+            found = &rules[i];
         names[i] = rules[i].name;
     }
+    if (found)
+        return found;
     error_set(error, ERROR_INPUT, NULL, "unknown option \"%s\"", typed);
     names_suggest(names, RULE_COUNT, typed, error);
     return NULL;
@@ -212,7 +264,7 @@ static bool take_operand(const char *word, Options *options, Error *error) {
 static bool take_option(const char *word, int code, unsigned groups, Options *options,
                         Error *error) {
     const char *typed = arena_format(&options->arena, "%.*s", (int)strcspn(word, "="), word);
-    const OptionRule *rule = find_rule(typed, code == MISSING_VALUE ? optopt : code, error);
+    const OptionRule *rule = find_rule(typed, code == MISSING_VALUE ? optopt : code, groups, error);
     if (!rule)
         return false;
     Given given = {{.file = typed}, optarg, options, error};

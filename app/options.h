@@ -11,14 +11,24 @@ typedef enum {
     OPTIONS_COMMON = 1,
     OPTIONS_PLAN = 2,
     OPTIONS_RUN = 4,
-    OPTIONS_CHECK = 8
+    OPTIONS_CHECK = 8,
+    OPTIONS_FILE = 16,
+    OPTIONS_EXPORT = 32
 } OptionGroup;
+
+// As typed, since their meaning depends on the run. NULL if not given.
+typedef struct {
+    const char *point, *replica, *cells, *pixels, *hidden;
+    bool shows_species;
+} ExportOptions;
 
 typedef struct {
     Arena arena;         // owns `overrides`; the strings belong to argv
     const char *operand; // the model, folder or checkpoint; NULL if none was given
     const char *folder;  // NULL if none was given
     const char *process; // to explain; NULL if none was given
+    const char *file;    // to write; NULL if none was given
+    ExportOptions export;
     const char **overrides;
     int override_count;
     Method method;

@@ -2,28 +2,45 @@
 
 #include "app/job_difference.h"
 
-static bool read_from_folder(const char *path, Results *results, Error *error) {
+static void suggest_restart(const char *path, Error *error) {
     RunFolder folder = run_folder_at(path);
-    bool has_checkpoint = run_folder_has_checkpoint(&folder);
-    bool ok =
-        has_checkpoint || path_exists(folder.results)
-            ? results_read(folder.results, results, error)
-            : fail_input(error, "%s holds no results. They appear with a run's first checkpoint",
-                         folder.path);
-    if (!ok && has_checkpoint)
+    if (run_folder_has_checkpoint(&folder))
         error_append(error, "\n`kmc restart` on this folder writes the results again");
     run_folder_free(&folder);
-    return ok;
+}
+
+const char *published_path(const char *path, Arena *arena, Error *error) {
+    if (!path_check_names_run(path, error))
+        return NULL;
+    if (!path_is_folder(path))
+        return path;
+    RunFolder folder = run_folder_at(path);
+    bool has_run = run_folder_has_checkpoint(&folder) || path_exists(folder.results);
+    const char *results = has_run ? arena_format(arena, "%s", folder.results) : NULL;
+    if (!has_run)
+        error_set(error, ERROR_INPUT, NULL,
+                  "%s holds no results. They appear with a run's first checkpoint", folder.path);
+    run_folder_free(&folder);
+    return results;
+}
+
+const char *published_sibling(const char *results_path, const char *name, Arena *arena) {
+    const char *slash = strrchr(results_path, '/');
+    return arena_format(arena, "%.*s%s", slash ? (int)(slash - results_path) + 1 : 0, results_path,
+                        name);
 }
 
 Outcome print_published(const char *path, void (*print)(FILE *, const Results *), Error *error) {
+    Arena arena = {0};
     Results results = {0};
-    bool ok = path_check_names_run(path, error) &&
-              (path_is_folder(path) ? read_from_folder(path, &results, error)
-                                    : results_read(path, &results, error));
+    const char *results_path = published_path(path, &arena, error);
+    bool ok = results_path && results_read(results_path, &results, error);
     if (ok)
         print(stdout, &results);
+    else
+        suggest_restart(path, error);
     results_free(&results);
+    arena_free(&arena);
     return ok ? OUTCOME_FINISHED : OUTCOME_FAILED;
 }
 

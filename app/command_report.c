@@ -1,0 +1,25 @@
+#include <strings.h>
+
+#include "app/published.h"
+#include "io/report/report.h"
+
+static bool check_name(const char *path, Error *error) {
+    const char *ending = strrchr(path, '.');
+    return (ending && (!strcasecmp(ending, ".html") || !strcasecmp(ending, ".htm"))) ||
+           fail_input(error, "the report is a web page, so end the name %s in .html", path);
+}
+
+Outcome command_report(const Options *options, Error *error) {
+    Arena arena = {0};
+    const char *results = published_path(options->operand, &arena, error);
+    bool ok = results != NULL;
+    if (ok) {
+        const char *path =
+            options->file ? options->file : published_sibling(results, "report.html", &arena);
+        ok = check_name(path, error) && report_write(path, results, error);
+        if (ok)
+            printf("Wrote %s\n", path);
+    }
+    arena_free(&arena);
+    return ok ? OUTCOME_FINISHED : OUTCOME_FAILED;
+}

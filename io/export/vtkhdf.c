@@ -1,0 +1,168 @@
+// VTKHDF 2.0 with one time step: an image if the lattice is a plain grid, and otherwise points.
+#include <string.h>
+
+#include "io/export/export.h"
+#include "io/hdf5/array.h"
+#include "physics/model/molecule.h"
+
+typedef struct {
+    File file;
+    const Frame *frame;
+    int64_t site_count;
+    const char *data; // "CellData" or "PointData"
+    Array shape;      // of an array with an item for each site
+} Writer;
+
+// VTK does not apply a skewed direction to an image, and has no image of one dimension.
+static bool is_grid(const Lattice *lattice) {
+    bool is_upright = lattice->site_count == 1 && lattice->dimensions > 1;
+    for (int i = 0; i < lattice->dimensions; i++)
+        for (int j = 0; j < lattice->dimensions; j++)
+            is_upright &= i == j ? lattice->cell[i][j] > 0 : lattice->cell[i][j] == 0;
+    return is_upright;
+}
+
+static void write_attribute(File *file, const char *group_name, Attribute attribute) {
+    hid_t group = file_check(file, H5Gopen2(file->id, group_name, H5P_DEFAULT));
+    attribute_write(file, group, attribute);
+    file_release(file, group);
+}
+
+// VTK 9.3 reads only ASCII of a fixed length, with no terminator.
+static void write_type(File *file, const char *name) {
+    hid_t type = file_check(file, H5Tcopy(H5T_C_S1));
+    file_check(file, H5Tset_size(type, strlen(name)));
+    file_check(file, H5Tset_strpad(type, H5T_STR_NULLPAD));
+    write_attribute(file, "VTKHDF", (Attribute){"Type", type, 0, name});
+    file_release(file, type);
+}
+
+static void write_numbers(File *file, const char *group, const char *name, int64_t count,
+                          const int64_t *numbers) {
+    const char *path = arena_format(&file->arena, "VTKHDF/%s/%s", group, name);
+    array_write(file, &(Array){path, H5T_NATIVE_INT64, 1, .shape = {count}}, numbers);
+}
+
+static void write_number(File *file, const char *group, const char *name, int64_t number) {
+    write_numbers(file, group, name, 1, &number);
+}
+
+static void write_grid(Writer *writer) {
+    File *file = &writer->file;
+    const Frame *frame = writer->frame;
+    const Lattice *lattice = &frame->model->lattice;
+    static const double direction[9] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
+    int64_t extent[3][2] = {0};
+    double origin[3], spacing[3] = {1, 1, 1};
+    frame_site_position(frame, 0, origin);
+    writer->data = "CellData";
+    writer->shape.rank = lattice->dimensions;
+    for (int axis = 0; axis < lattice->dimensions; axis++) {
+        extent[axis][1] = frame->box.size[axis];
+        spacing[axis] = lattice->cell[axis][axis];
+        origin[axis] -= spacing[axis] / 2; // a site is the middle of its voxel
+        writer->shape.shape[lattice->dimensions - 1 - axis] = frame->box.size[axis];
+    }
+    write_type(file, "ImageData");
+    write_attribute(file, "VTKHDF", (Attribute){"WholeExtent", H5T_NATIVE_INT64, 6, extent});
+    write_attribute(file, "VTKHDF", (Attribute){"Origin", H5T_NATIVE_DOUBLE, 3, origin});
+    write_attribute(file, "VTKHDF", (Attribute){"Spacing", H5T_NATIVE_DOUBLE, 3, spacing});
+    write_attribute(file, "VTKHDF", (Attribute){"Direction", H5T_NATIVE_DOUBLE, 9, direction});
+}
+
+// One cell that holds the first `count` points, or no cell. The reader needs all four kinds.
+static void write_cells(File *file, const char *kind, int64_t count) {
+    Arena arena = {0};
+    int64_t *indices = ARENA_NEW(&arena, int64_t, count);
+    for (int64_t i = 0; i < count; i++)
+        indices[i] = i;
+    file_add_group(file, arena_format(&arena, "VTKHDF/%s", kind));
+    write_number(file, kind, "NumberOfCells", count > 0);
+    write_number(file, kind, "NumberOfConnectivityIds", count);
+    write_numbers(file, kind, "Offsets", 1 + (count > 0), (int64_t[]){0, count});
+    write_numbers(file, kind, "Connectivity", count, indices);
+    arena_free(&arena);
+}
+
+static void write_points(Writer *writer) {
+    File *file = &writer->file;
+    int64_t count = writer->site_count;
+    writer->data = "PointData";
+    writer->shape = (Array){.rank = 1, .shape = {count}};
+    write_type(file, "PolyData");
+    write_number(file, ".", "NumberOfPoints", count);
+    Arena arena = {0};
+    double *positions = ARENA_NEW(&arena, double, 3 * count);
+    for (int64_t site = 0; site < count; site++)
+        frame_site_position(writer->frame, site, positions + 3 * site);
+    array_write(file, &(Array){"VTKHDF/Points", H5T_NATIVE_DOUBLE, 2, .shape = {count, 3}},
+                positions);
+    arena_free(&arena);
+    write_cells(file, "Vertices", count);
+    write_cells(file, "Lines", 0);
+    write_cells(file, "Polygons", 0);
+    write_cells(file, "Strips", 0);
+
+    write_number(file, "Steps", "PartOffsets", 0);
+    write_number(file, "Steps", "NumberOfParts", 1);
+    write_number(file, "Steps", "PointOffsets", 0);
+    static const int64_t zeros[4] = {0};
+    Array offsets = {"VTKHDF/Steps/CellOffsets", H5T_NATIVE_INT64, 2, .shape = {1, 4}};
+    array_write(file, &offsets, zeros);
+    offsets.name = "VTKHDF/Steps/ConnectivityIdOffsets";
+    array_write(file, &offsets, zeros);
+}
+
+// Writes nothing if `items` is NULL.
+static void write_sites(Writer *writer, const char *name, hid_t type, const void *items) {
+    File *file = &writer->file;
+    if (!items)
+        return;
+    Array array = writer->shape;
+    array.name = arena_format(&file->arena, "VTKHDF/%s/%s", writer->data, name);
+    array.type = type;
+    array_write(file, &array, items);
+    write_number(file, arena_format(&file->arena, "Steps/%sOffsets", writer->data), name, 0);
+}
+
+static void write_data(Writer *writer) {
+    File *file = &writer->file;
+    const Frame *frame = writer->frame;
+    const Lattice *lattice = &frame->model->lattice;
+    file_add_group(file, arena_format(&file->arena, "VTKHDF/%s", writer->data));
+    file_add_group(file, arena_format(&file->arena, "VTKHDF/Steps/%sOffsets", writer->data));
+    write_sites(writer, "species", H5T_NATIVE_UINT8, frame->species);
+    write_sites(writer, "label", H5T_NATIVE_UINT32, frame->labels);
+    write_sites(writer, "height", H5T_NATIVE_INT32, frame->heights);
+    write_sites(writer, "molecule", H5T_NATIVE_INT64, frame->molecules);
+    for (int axis = 0; axis < 3; axis++)
+        write_sites(writer, arena_format(&file->arena, "displacement_%c", "xyz"[axis]),
+                    H5T_NATIVE_DOUBLE, frame->displacements[axis]);
+    if (lattice->type_count > 1) {
+        int32_t *types = ARENA_NEW(&file->arena, int32_t, writer->site_count);
+        for (int64_t site = 0; site < writer->site_count; site++)
+            types[site] = lattice->sites[site % lattice->site_count].type;
+        write_sites(writer, "site_type", H5T_NATIVE_INT32, types);
+    }
+}
+
+bool export_vtkhdf(const char *path, const Frame *frame, Error *error) {
+    const Model *model = frame->model;
+    if (!is_grid(&model->lattice) && !export_check_listable(frame, error))
+        return false;
+    Writer writer = {.frame = frame, .site_count = box_site_count(&frame->box)};
+    File *file = &writer.file;
+    file_create(file, path, FILE_EXPORT, error);
+    texts_write(file, "species", model->species_names, named_species_count(model));
+    texts_write(file, "site_types", model->lattice.type_names, model->lattice.type_count);
+    file_add_group(file, "VTKHDF");
+    file_add_group(file, "VTKHDF/Steps");
+    write_attribute(file, "VTKHDF", (Attribute){"Version", H5T_NATIVE_INT64, 2, (int64_t[]){2, 0}});
+    write_attribute(file, "VTKHDF/Steps",
+                    (Attribute){"NSteps", H5T_NATIVE_INT64, 0, (int64_t[]){1}});
+    array_write(file, &(Array){"VTKHDF/Steps/Values", H5T_NATIVE_DOUBLE, 1, .shape = {1}},
+                &frame->time);
+    (is_grid(&model->lattice) ? write_grid : write_points)(&writer);
+    write_data(&writer);
+    return file_publish(file, NULL);
+}

@@ -1,0 +1,116 @@
+#include "io/frames/frames.h"
+
+#include "io/hdf5/array.h"
+#include "physics/lattice/geometry.h"
+#include "physics/model/molecule.h"
+
+bool frames_open(FrameSource *source, const char *results_path, Error *error) {
+    *source = (FrameSource){0};
+    file_open(&source->file, results_path, FILE_RESULTS, error);
+    return !source->file.failed &&
+           provenance_read(results_path, &source->file.arena, &source->provenance, error) &&
+           config_load(&source->provenance.source, &source->model, error);
+}
+
+void frames_close(FrameSource *source) {
+    model_free(&source->model);
+    file_close(&source->file);
+}
+
+bool frames_exist(const FrameSource *source, Error *why_not) {
+    return H5Lexists(source->file.id, "lattice", H5P_DEFAULT) > 0 ||
+           fail_input(why_not,
+                      "%s holds no lattices, because they are too large to keep there beside the "
+                      "checkpoint. For a picture, run the model with a smaller lattice.size or "
+                      "fewer replicas",
+                      source->file.path);
+}
+
+static bool cut_box(const Box *whole, CellRange cells, Frame *frame, Error *error) {
+    frame->box = *whole;
+    for (int axis = 0; axis < 3; axis++) {
+        int32_t low = box_resolve_cell(whole, axis, cells.low[axis]);
+        int32_t high = box_resolve_cell(whole, axis, cells.high[axis]);
+        if (low < 0 || high < low || high >= whole->size[axis])
+            return fail_input(
+                error, "the cells along %c run from 0 to %d, so %d:%d is no range of them",
+                "xyz"[axis], whole -> size[axis] - 1, cells.low[axis], cells.high[axis]);
+        frame->corner[axis] = low;
+        frame->box.size[axis] = high - low + 1;
+        frame->box.periodic[axis] &= frame->box.size[axis] == whole->size[axis];
+    }
+    return true;
+}
+
+typedef struct {
+    File *file;
+    Arena *arena;
+    Block block;
+    int rank;
+    int64_t site_count;
+} SiteReader;
+
+static void *read_sites(const SiteReader *reader, const char *name, hid_t type) {
+    void *items = arena_allocate(reader->arena, (size_t)reader->site_count, H5Tget_size(type));
+    array_read_block(reader->file, &(Array){.name = name, .type = type, .rank = reader->rank},
+                     &reader->block, items);
+    return items;
+}
+
+static uint8_t *read_codes(const SiteReader *reader, const char *name, int code_count) {
+    uint8_t *codes = read_sites(reader, name, H5T_NATIVE_UINT8), largest = 0;
+    for (int64_t site = 0; site < reader->site_count; site++)
+        largest = codes[site] > largest ? codes[site] : largest;
+    file_require(reader->file, largest < code_count);
+    return codes;
+}
+
+static void read_arrays(const SiteReader *reader, Frame *frame) {
+    const Model *model = frame->model;
+    frame->species = read_codes(reader, "lattice", named_species_count(model));
+    if (model->molecules) {
+        const char *names[MAX_SPECIES];
+        frame->parts =
+            read_codes(reader, "lattice_part", model_part_names(model, reader->arena, names));
+        frame->molecules = read_sites(reader, "lattice_molecule", H5T_NATIVE_INT64);
+    }
+    if (model->payload == PAYLOAD_LABELS)
+        frame->labels = read_sites(reader, "labels", H5T_NATIVE_UINT32);
+    if (model->payload == PAYLOAD_HEIGHTS)
+        frame->heights = read_sites(reader, "heights", H5T_NATIVE_INT32);
+    for (int axis = 0; model->payload == PAYLOAD_TRACERS && axis < model->lattice.dimensions;
+         axis++)
+        frame->displacements[axis] = read_sites(
+            reader, arena_format(reader->arena, "displacement_%c", "xyz"[axis]), H5T_NATIVE_DOUBLE);
+}
+
+bool frames_read(FrameSource *source, FrameChoice choice, Arena *arena, Frame *frame) {
+    const Model *model = &source->model;
+    File *file = &source->file;
+    *frame = (Frame){.model = model};
+    if (!frames_exist(source, file->error) ||
+        !cut_box(&model->points[choice.point].box, choice.cells, frame, file->error))
+        return false;
+    int dimensions = model->lattice.dimensions;
+    SiteReader reader = {file,
+                         arena,
+                         {.start = {choice.point, choice.replica}, .count = {1, 1}},
+                         3 + dimensions,
+                         box_site_count(&frame->box)};
+    array_read_block(file, &(Array){.name = "lattice_time", .type = H5T_NATIVE_DOUBLE, .rank = 2},
+                     &reader.block, &frame->time);
+    for (int axis = 0; axis < dimensions; axis++) {
+        reader.block.start[1 + dimensions - axis] = frame->corner[axis];
+        reader.block.count[1 + dimensions - axis] = frame->box.size[axis];
+    }
+    reader.block.count[2 + dimensions] = frame->box.basis_count;
+    read_arrays(&reader, frame);
+    return !file->failed;
+}
+
+void frame_site_position(const Frame *frame, int64_t site, double position[3]) {
+    SiteRef place = box_site_at(&frame->box, site);
+    for (int axis = 0; axis < 3; axis++)
+        place.cell[axis] += frame->corner[axis];
+    lattice_site_position(&frame->model->lattice, place, position);
+}

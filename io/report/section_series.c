@@ -1,0 +1,195 @@
+// The table against time and, where the temperature is ramped, against that.
+#include "io/report/sections.h"
+
+enum { LEAST_RAMP_STEPS = 4, MOST_RAMP_FIGURES = 6 };
+
+// What the rows are plotted against.
+typedef struct {
+    const char *name, *title;
+    const Column *column;             // NULL for time
+    RowRange rows[MOST_SHOWN_POINTS]; // of each point that is shown
+} Abscissa;
+
+static bool counts_events(const Column *column) {
+    return strcspn(column->name, ".") == strlen("events") &&
+           !strncmp(column->name, "events", strlen("events"));
+}
+
+static Curve curve_of(Report *report, const Abscissa *abscissa, const Column *column, int shown) {
+    const Results *results = report->results;
+    int point = report->shown[shown];
+    RowRange rows = abscissa->rows[shown];
+    int64_t start = point * results->row_capacity;
+    const double *x =
+        abscissa->column ? abscissa->column->mean + start : results_times(results, point);
+    if (counts_events(column))
+        return event_rate_curve(report, column, point, x, rows);
+    return (Curve){.count = rows.last - rows.first + 1,
+                   .x = x + rows.first,
+                   .y = column->mean + start + rows.first,
+                   .error = column->error + start + rows.first};
+}
+
+static Chart series_chart(Report *report, const Abscissa *abscissa, const char *name,
+                          const Column *column) {
+    Arena *arena = &report->page.arena;
+    const char *dot = strchr(name, '.');
+    Chart chart = {
+        .x_title = abscissa->title,
+        .y_title = counts_events(column) ? per_cell_and_time(report, dot ? dot + 1 : name, arena)
+                                         : title_with_units(name, column->units, arena),
+        .caption = arena_format(arena, "%s%s against %s.",
+                                counts_events(column) ? "The rate of " : "", name, abscissa->name),
+        .keeps_y_linear = abscissa->column || !strncmp(name, "coverage", strlen("coverage")),
+    };
+    if (!abscissa->column && report->shown_count == 1) {
+        chart.shaded_from_to[0] = report->results->average_from[0];
+        chart.shaded_from_to[1] = report->results->average_to[0];
+    }
+    return chart;
+}
+
+static void plot_family(Report *report, const Abscissa *abscissa, Family all) {
+    Arena *arena = &report->page.arena;
+    Family family = family_largest(all, MOST_CURVES, report->results->row_capacity, arena);
+    Chart chart = series_chart(report, abscissa, all.count == 1 ? all.columns[0]->name : all.name,
+                               all.columns[0]);
+    chart.caption = arena_format(arena, "%s%s", chart.caption, largest_remark(family, all, arena));
+    for (int i = 0; i < family.count; i++) {
+        Curve *curve = &chart.curves[chart.curve_count++];
+        *curve = curve_of(report, abscissa, family.columns[i], 0);
+        curve->label = all.count > 1 ? name_in_family(family, family.columns[i]) : NULL;
+        curve->colour = colour_of_member(report, family, i);
+    }
+    plot_chart(&report->page, &chart);
+}
+
+static void plot_points(Report *report, const Abscissa *abscissa, const Column *column) {
+    Chart chart = series_chart(report, abscissa, column->name, column);
+    for (int i = 0; i < report->shown_count; i++) {
+        Curve *curve = &chart.curves[chart.curve_count++];
+        *curve = curve_of(report, abscissa, column, i);
+        curve->label = point_label(report, report->shown[i]);
+        curve->colour = colour_in_order(i, report->shown_count);
+    }
+    plot_chart(&report->page, &chart);
+}
+
+// One point has a figure for each family, and a sweep one for each column. Gives how many
+// columns are left out.
+static int plot_columns(Report *report, const Abscissa *abscissa, ColumnList list, int most) {
+    Arena *arena = &report->page.arena;
+    int64_t length = report->results->point_count * report->results->row_capacity;
+    FamilyList families = families_of(list, length, arena);
+    if (report->shown_count == 1) {
+        for (int i = 0; i < families.count && i < most; i++)
+            plot_family(report, abscissa, families.items[i]);
+        return families_left_out(families, most);
+    }
+    Family columns = columns_across(families, most, length, arena);
+    for (int i = 0; i < columns.count; i++)
+        plot_points(report, abscissa, columns.columns[i]);
+    return families.column_count - columns.count;
+}
+
+static bool is_constant(const Column *column, const Results *results) {
+    for (int point = 0; point < results->point_count; point++)
+        for (int64_t row = 0; row < results->row_counts[point]; row++)
+            if (column->mean[point * results->row_capacity + row] != column->mean[0])
+                return false;
+    return true;
+}
+
+void report_series(Report *report) {
+    const Results *results = report->results;
+    Arena *arena = &report->page.arena;
+    Abscissa time = {.name = "time", .title = title_with_units("time", results->time_units, arena)};
+    for (int i = 0; i < report->shown_count; i++)
+        time.rows[i].last = results->row_counts[report->shown[i]] - 1;
+    ColumnList list = {0};
+    for (int i = 0; i < results->table.count; i++) {
+        const Column *column = &results->table.columns[i];
+        // The total says nothing new beside the events of each process.
+        if (strcmp(column->name, "events") != 0 && !is_constant(column, results))
+            ARENA_APPEND(arena, list.columns, list.count, *column);
+    }
+    const char *introduction = list.count == 0 ? "No quantity has changed in the rows so far."
+                               : results->replicas == 1
+                                   ? "One replica, so there are no error bands."
+                                   : "Means over the replicas, with bands of one standard error.";
+    section_begin(report, "series", "Over time",
+                  arena_format(arena, "%s%s", introduction,
+                               report->shown_count == 1 && list.count > 0
+                                   ? " The averages cover the shaded time."
+                                   : shown_points_remark(report)));
+    section_end(report, plot_columns(report, &time, list, MOST_FIGURES));
+}
+
+// The longest stretch over which the values rise, without a jump into it from the stage before.
+static RowRange find_ramp(const double *values, int64_t count) {
+    RowRange best = {0, -1};
+    for (int64_t first = 0, last = 0; first < count; first = ++last) {
+        while (last + 1 < count && values[last + 1] > values[last])
+            last++;
+        if (last - first >= LEAST_RAMP_STEPS && last - first > best.last - best.first)
+            best = (RowRange){first, last};
+    }
+    const double *start = values + best.first;
+    best.first += best.last > 0 && start[1] - start[0] > 2 * (start[2] - start[1]);
+    return best;
+}
+
+static bool releases_gas(const Model *model, const Column *events) {
+    const char *name = strchr(events->name, '.');
+    for (int i = 0; name && i < model->process_count; i++)
+        for (int j = 0; j < model->processes[i].gas_count; j++)
+            if (model->processes[i].gases[j].amount > 0 &&
+                !strcmp(model->processes[i].name, name + 1))
+                return true;
+    return false;
+}
+
+// The spectra come first: the steps that release a gas, or all steps if the model names none.
+static ColumnList ramp_columns(Report *report, const Column *temperature) {
+    const Model *model = &report->frames->model;
+    ColumnList table = report->results->table, list = {0};
+    for (int pass = 0; pass < 2; pass++) {
+        for (const Column *column = table.columns; column < table.columns + table.count; column++) {
+            bool is_spectrum = counts_events(column) && strchr(column->name, '.') &&
+                               (model->gas_count == 0 || releases_gas(model, column));
+            if (pass == 0 ? !is_spectrum
+                          : !column->is_headline || column == temperature ||
+                                is_constant(column, report->results))
+                continue;
+            ARENA_APPEND(&report->page.arena, list.columns, list.count, *column);
+            list.columns[list.count - 1].is_headline = true;
+        }
+    }
+    return list;
+}
+
+void report_ramp(Report *report) {
+    const Results *results = report->results;
+    Arena *arena = &report->page.arena;
+    Abscissa ramp = {.name = "T"};
+    for (int i = 0; i < results->table.count; i++) {
+        const char *name = results->table.columns[i].name;
+        if (!strcmp(name, "T") || !strcmp(name, "T.now"))
+            ramp.column = &results->table.columns[i];
+    }
+    bool rises = false;
+    for (int i = 0; ramp.column && i < report->shown_count; i++) {
+        int point = report->shown[i];
+        ramp.rows[i] = find_ramp(ramp.column->mean + point * results->row_capacity,
+                                 results->row_counts[point]);
+        rises |= ramp.rows[i].last > 0;
+    }
+    if (!rises)
+        return;
+    ramp.title = title_with_units("T", ramp.column->units, arena);
+    section_begin(report, "ramp", "Against temperature",
+                  arena_format(arena, "The longest stretch of rows over which T rises.%s",
+                               shown_points_remark(report)));
+    ColumnList list = ramp_columns(report, ramp.column);
+    section_end(report, plot_columns(report, &ramp, list, MOST_RAMP_FIGURES));
+}
