@@ -1,4 +1,4 @@
-// VTKHDF 2.0 with one time step: an image if the lattice is a plain grid, and otherwise points.
+// VTKHDF 2.0: an image if the lattice is a plain grid, and otherwise points.
 #include <string.h>
 
 #include "io/export/export.h"
@@ -102,15 +102,6 @@ static void write_points(Writer *writer) {
     write_cells(file, "Lines", 0);
     write_cells(file, "Polygons", 0);
     write_cells(file, "Strips", 0);
-
-    write_number(file, "Steps", "PartOffsets", 0);
-    write_number(file, "Steps", "NumberOfParts", 1);
-    write_number(file, "Steps", "PointOffsets", 0);
-    static const int64_t zeros[4] = {0};
-    Array offsets = {"VTKHDF/Steps/CellOffsets", H5T_NATIVE_INT64, 2, .shape = {1, 4}};
-    array_write(file, &offsets, zeros);
-    offsets.name = "VTKHDF/Steps/ConnectivityIdOffsets";
-    array_write(file, &offsets, zeros);
 }
 
 // Writes nothing if `items` is NULL.
@@ -122,7 +113,6 @@ static void write_sites(Writer *writer, const char *name, hid_t type, const void
     array.name = arena_format(&file->arena, "VTKHDF/%s/%s", writer->data, name);
     array.type = type;
     array_write(file, &array, items);
-    write_number(file, arena_format(&file->arena, "Steps/%sOffsets", writer->data), name, 0);
 }
 
 static void write_data(Writer *writer) {
@@ -130,7 +120,6 @@ static void write_data(Writer *writer) {
     const Frame *frame = writer->frame;
     const Lattice *lattice = &frame->model->lattice;
     file_add_group(file, arena_format(&file->arena, "VTKHDF/%s", writer->data));
-    file_add_group(file, arena_format(&file->arena, "VTKHDF/Steps/%sOffsets", writer->data));
     write_sites(writer, "species", H5T_NATIVE_UINT8, frame->species);
     write_sites(writer, "label", H5T_NATIVE_UINT32, frame->labels);
     write_sites(writer, "height", H5T_NATIVE_INT32, frame->heights);
@@ -156,11 +145,10 @@ bool export_vtkhdf(const char *path, const Frame *frame, Error *error) {
     texts_write(file, "species", model->species_names, named_species_count(model));
     texts_write(file, "site_types", model->lattice.type_names, model->lattice.type_count);
     file_add_group(file, "VTKHDF");
-    file_add_group(file, "VTKHDF/Steps");
+    file_add_group(file, "VTKHDF/FieldData");
     write_attribute(file, "VTKHDF", (Attribute){"Version", H5T_NATIVE_INT64, 2, (int64_t[]){2, 0}});
-    write_attribute(file, "VTKHDF/Steps",
-                    (Attribute){"NSteps", H5T_NATIVE_INT64, 0, (int64_t[]){1}});
-    array_write(file, &(Array){"VTKHDF/Steps/Values", H5T_NATIVE_DOUBLE, 1, .shape = {1}},
+    // The reader ignores time steps if there is only one, and ParaView knows this name.
+    array_write(file, &(Array){"VTKHDF/FieldData/TimeValue", H5T_NATIVE_DOUBLE, 1, .shape = {1}},
                 &frame->time);
     (is_grid(&model->lattice) ? write_grid : write_points)(&writer);
     write_data(&writer);

@@ -19,7 +19,7 @@ static Scale axis_scale(const MapAxis *axis, Arena *arena) {
     Spread values = {0}, ends = {0};
     for (int i = 0; i < axis->count; i++)
         spread_add(&values, axis->values[i], arena);
-    bool is_log = axis->values[0] > 0 && spread_suits_log(&values, 8);
+    bool is_log = axis->values[0] > 0 && spread_suits_log(&values, 8, 4);
     spread_add(&ends, edge(axis, is_log, 0), arena);
     spread_add(&ends, edge(axis, is_log, axis->count), arena);
     return scale_over(&ends, is_log, 0);
@@ -118,7 +118,7 @@ void plot_heat_map(Page *page, const HeatMap *map) {
         has_marks |= map->is_marked[i] && count <= MOST_RECTANGLES;
     }
     Layout layout = {map, axis_scale(&map->x, &arena), axis_scale(&map->y, &arena),
-                     .key = scale_over(&values, spread_suits_log(&values, 100), 0)};
+                     .key = scale_over(&values, spread_suits_log(&values, 100, 40), 0)};
     layout.x.start = Y_TITLE_WIDTH + scale_label_width(&layout.y);
     layout.x.end = FIGURE_WIDTH - KEY_WIDTH - 46 - scale_label_width(&layout.key);
     layout.y.end = layout.key.end = TOP_MARGIN;

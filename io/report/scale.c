@@ -15,7 +15,7 @@ int compare_numbers(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-bool spread_suits_log(Spread *spread, double least_ratio) {
+bool spread_suits_log(Spread *spread, double ratio, double crowding) {
     if (spread->count < 3)
         return false;
     qsort(spread->values, (size_t)spread->count, sizeof(double), compare_numbers);
@@ -26,8 +26,8 @@ bool spread_suits_log(Spread *spread, double least_ratio) {
         return false;
     const double *positive = spread->values + zeros;
     int64_t last = spread->count - zeros - 1;
-    return positive[last] >= least_ratio * positive[0] &&
-           positive[(last + 1) / 3] * pow(least_ratio, 0.8) < positive[last];
+    return positive[last] >= ratio * positive[0] &&
+           positive[(last + 1) / 3] * crowding <= positive[last];
 }
 
 static void add_tick(Scale *scale, double value) {
@@ -50,10 +50,11 @@ static void choose_decades(Scale *scale) {
     for (int power = stride * (int)floor(log10(scale->low) / stride);
          power <= log10(scale->high) + 1; power += stride) {
         add_tick(scale, pow(10, power));
-        if (decades < 2.3) {
-            add_tick(scale, 2 * pow(10, power));
-            add_tick(scale, 5 * pow(10, power));
-        }
+        for (const char *digit = decades < 1.2   ? "2357"
+                                 : decades < 2.3 ? "25"
+                                                 : "";
+             *digit; digit++)
+            add_tick(scale, (*digit - '0') * pow(10, power));
     }
 }
 

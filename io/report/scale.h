@@ -26,9 +26,9 @@ typedef struct {
 int compare_numbers(const void *left, const void *right);
 
 void spread_add(Spread *spread, double value, Arena *arena);
-// Whether the values would crowd at the low end of a linear axis, and span `least_ratio` or more.
-// A few zeros do not count against it. Sorts the values.
-bool spread_suits_log(Spread *spread, double least_ratio);
+// Whether the largest value is `ratio` times the least, and `crowding` times a third of them. It is
+// false for any negative value, or more than a few zeros. Sorts the values.
+bool spread_suits_log(Spread *spread, double ratio, double crowding);
 // Spans the values, and `margin` of that on each side. A log scale leaves out all but positive
 // ones.
 Scale scale_over(const Spread *spread, bool is_log, double margin);

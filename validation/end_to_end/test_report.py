@@ -1,0 +1,195 @@
+"""`kmc report`: values are read off the plots, by their ticks, and compared with the CSV."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from xml.etree import ElementTree
+
+import h5py
+import numpy as np
+import pytest
+from live_run import live_run
+from program import CONFIGS, ROOT, Kmc, Run
+from viewers import Axis, Element, Plot, browse, decode_url, parse_page, read_pixels
+
+LANGMUIR = """
+parameters = { p = 1; k = 1; };
+lattice = { type = "square"; size = [6, 6]; };
+species = ["*", "A"];
+processes = ({ name = "on"; reaction = "* -> A"; rate = "p"; },
+             { name = "off"; reaction = "A -> *"; rate = "k"; });
+run = { time = 20; replicas = 3; seed = 1; };
+output = { interval = 0.5; };
+"""
+
+
+def report(run: Run) -> Element:
+    run.kmc("report", run.folder)
+    text = (run.folder / "report.html").read_text()
+    assert len(text) < 4e6
+    assert not re.search(r'[ ",MHV]-?(nan|inf)\b', re.sub("<title>.*?</title>", "", text))
+    return parse_page(text)
+
+
+def test_chromium_shows_the_values_and_keeps_text_as_text(kmc: Kmc) -> None:
+    name = "<img/src=x>&amp;é"
+    model = "\n# </pre><script>document.title = 1</script> \"'\n" + re.sub(r"\bA\b", name, LANGMUIR)
+    run = kmc.run(model.replace('"on"', '"<b>"'), settings={"p": 3})
+    kmc("report", run.folder, "-o", "page.html")
+    page, screen = browse(kmc.folder / "page.html")
+
+    assert page.one("#job").one("pre").text == model.replace('"on"', '"<b>"')
+    assert "p=3" in page.one("#job").one("table").text
+    assert page.one("#answer").one("pre").text in run.stdout
+    assert not page.all("script") + page.all("b")
+    assert len(page.all("img")) == 1
+    links = [each.attributes.get(key) for each in page.walk() for key in ("src", "href")]
+    assert all(link.startswith("data:") for link in links if link)
+
+    plot = Plot(page.one("#series"), "coverage")
+    mean, error = run.table[f"coverage.{name}"], run.table[f"coverage.{name}.error"]
+    times, values = plot.trace(name)
+    assert times == pytest.approx(run.table["time"], abs=0.01)
+    assert values == pytest.approx(mean, abs=1e-3)
+    band = np.concatenate([mean + error, (mean - error)[::-1]])
+    assert plot.trace(name, "polygon")[1] == pytest.approx(band, abs=1e-3)
+    saved = ElementTree.fromstring(decode_url(plot.figure.one("a").attributes["href"]))
+    assert name in saved.itertext()
+
+    bars = Plot(page.one("#frequencies"), "Event frequencies")
+    ends = [float(b.attributes["x"]) + float(b.attributes["width"]) for b in bars.figure.all(".bar")]
+    rates = [run.summary["rate.<b>"][0], run.summary["rate.off"][0]]
+    assert bars.x(ends) == pytest.approx(rates, rel=2e-3)
+
+    lattice = read_pixels(page.one("img").attributes["src"])
+    with h5py.File(run.folder / "results.h5") as results:
+        covered = results["lattice"][0, 0].mean()
+    blue = 0xFF2166AC
+    assert np.mean(lattice == blue) == pytest.approx(covered, abs=0.01)
+    assert np.sum(screen == blue) > 0.8 * covered * 500**2
+
+
+@pytest.mark.quick
+def test_a_sweep_over_decades_gets_log_axes(kmc: Kmc) -> None:
+    sweep = 'sweep = { p = [100, 0.01, 0.1, 1, 10]; }; observe = { square = "p^2"; };'
+    run = kmc.run(LANGMUIR + sweep)
+    section, order = report(run).one("#sweep"), np.argsort(run.summary["p"])
+    plot = Plot(section, "coverage")
+    assert plot.x.is_log
+    assert not plot.y.is_log
+    pressures, coverages = plot.trace("A")
+    assert pressures == pytest.approx(run.summary["p"][order], rel=0.01)
+    assert coverages == pytest.approx(run.summary["coverage.A"][order], abs=1e-3)
+    assert Plot(section, "square").trace()[1] == pytest.approx(pressures**2, rel=0.02)
+
+
+@pytest.mark.quick
+def test_two_parameters_give_a_heat_map(kmc: Kmc) -> None:
+    run = kmc.run(LANGMUIR + "sweep = { k = [1, 2, 3]; p = [1, 2, 3, 4]; };")
+    plot = Plot(report(run).one("#sweep"), "coverage.A over p and k")
+    key = Axis(plot.figure, "key", "y")
+    steps = plot.figure.one(".key").all("path")
+    step_colours = np.array([list(bytes.fromhex(s.attributes["fill"][1:])) for s in steps])
+    cells = plot.figure.one(".map").all("path")
+    assert len(cells) == 12
+    for cell in cells:
+        left, bottom, right, top, _ = map(float, re.findall(r"[\d.]+", cell.attributes["d"]))
+        p, k = np.round([plot.x((left + right) / 2), plot.y((top + bottom) / 2)])
+        (wanted,) = run.summary["coverage.A"][(run.summary["p"] == p) & (run.summary["k"] == k)]
+        misses = np.abs(step_colours - list(bytes.fromhex(cell.attributes["fill"][1:]))).sum(axis=1)
+        place = float(re.findall(r"[\d.]+", steps[misses.argmin()].attributes["d"])[1])
+        assert key(place) == pytest.approx(wanted, abs=0.02)
+
+
+@pytest.mark.quick
+def test_rows_of_a_csv_file_are_plotted_in_their_order(kmc: Kmc) -> None:
+    (kmc.folder / "rows.csv").write_text("p,k\n1,1\n1,2\n3,1\n")
+    run = kmc.run(LANGMUIR + 'sweep = { file = "rows.csv"; };')
+    numbers, values = Plot(report(run).one("#sweep"), "coverage against point").trace("A")
+    assert numbers == pytest.approx([0, 1, 2], abs=0.01)
+    assert values == pytest.approx(run.summary["coverage.A"], abs=1e-3)
+
+
+@pytest.mark.quick
+def test_a_ramp_gives_the_spectrum_against_temperature(kmc: Kmc) -> None:
+    run = kmc.run(CONFIGS / "tpd.cfg", settings={"lattice.size": "[10,10]", "dose": 2})
+    page = report(run)
+    plot = Plot(page.one("#ramp"), "The rate of events.desorption")
+    temperatures, rates = plot.trace()
+    assert temperatures == pytest.approx(np.arange(222.5, 450, 5), abs=0.1)
+    counts = np.append(0, run.table["events.desorption"][run.table["time"] > 5])
+    assert rates == pytest.approx(np.diff(counts), abs=1e-4)
+    with h5py.File(run.folder / "results.h5") as results:
+        each = np.diff(results["series.events.desorption"][0, :, 6:])
+    # With two replicas, one standard error reaches from the mean to each of them.
+    upper = plot.trace(tag="polygon")[1][1 : len(rates)]
+    assert upper == pytest.approx(each.max(axis=0), abs=1e-4)
+    # The counts start again with the ramp, which is no negative rate.
+    assert Plot(page.one("#series"), "The rate of events").trace("adsorption")[1].min() > -1e-3
+
+
+def test_a_long_series_keeps_its_extremes(kmc: Kmc) -> None:
+    run = kmc.run(LANGMUIR, settings={"run.time": 200, "output.interval": 0.01, "run.replicas": 1})
+    _, values = Plot(report(run).one("#series"), "coverage").trace("A")
+    assert len(values) < 500
+    assert values.max() == pytest.approx(run.table["coverage.A"].max(), abs=1e-3)
+
+
+def test_thousands_of_points_make_a_small_page(kmc: Kmc) -> None:
+    axis = "{ from = 1; to = 2; points = 50; }"
+    model = LANGMUIR + f'sweep = {{ p = {axis}; k = {axis}; }}; observe = {{ q = "p"; }};'
+    page = report(kmc.run(model, settings={"run.time": 1, "run.replicas": 1}))
+    assert "6 of the 2500 points" in page.one("#series").text
+    image = Plot(page.one("#sweep"), "q over p and k").figure.one("image")
+    green = read_pixels(image.attributes["href"]) >> 8 & 255
+    assert (green == green[0]).all()
+    assert (np.diff(green[0]) >= 0).all()
+    assert len(set(green[0])) == 50
+
+
+def test_hundreds_of_quantities_make_a_small_page(kmc: Kmc) -> None:
+    steps = "".join(f'{{ name = "s{i}"; reaction = "A -> *"; rate = {i}e-4; }},' for i in range(300))
+    page = report(kmc.run(LANGMUIR.replace("processes = (", "processes = (" + steps)))
+    assert "the 30 largest of 302" in page.one("#frequencies").text
+    assert "off" in page.one("#frequencies").one("svg").text
+    assert "more quantities are not plotted" in page.one("#series").text
+
+
+@pytest.mark.quick
+def test_a_run_that_goes_on_can_be_seen(kmc: Kmc) -> None:
+    folder = kmc.folder / "live.out"
+    settings = ("--set", "run.time=1e7", "--set", "output.interval=1e4", "--device", "cpu")
+    with live_run(folder, "run", kmc.model_path(LANGMUIR), *settings) as process:
+        page = report(Run(kmc, folder, "", ""))
+        printed = kmc("export", folder, "--pixels", 50).stdout
+        assert process.poll() is None
+    assert page.one(".status").text == "unfinished"
+    assert page.all("img")
+    assert float(re.search(r"at time ([^,]+),", printed)[1]) < 1e7
+
+
+def test_the_report_does_not_replace_a_file_of_another_kind(kmc: Kmc) -> None:
+    run = kmc.run(LANGMUIR)
+    assert ".html" in kmc("report", run.folder, "-o", run.folder / "results.h5", status=2).stderr
+    assert run.summary["coverage.A"][0] > 0
+
+
+def test_the_tutorial_for_grain_growth(kmc: Kmc) -> None:
+    text = (ROOT / "docs" / "pictures.md").read_text().partition("## Tutorial")[2]
+    (kmc.folder / "configs").symlink_to(CONFIGS)
+    commands = re.findall(r"^kmc ((?:.*\\\n)*.*)", text, re.MULTILINE)
+    assert len(commands) >= 5
+    for command in commands:
+        kmc(*shlex.split(command.replace("\\\n", ""), comments=True))
+    page = parse_page((kmc.folder / "grains.out" / "report.html").read_text())
+    plot = Plot(page.one("#series"), "energy")
+    times, energies = plot.trace()
+    assert plot.x.is_log
+    assert plot.y.is_log
+    late = times > 9
+    assert np.polyfit(np.log(times[late]), np.log(energies[late]), 1)[0] == pytest.approx(
+        -0.5, abs=0.12
+    )
+    assert read_pixels(kmc.folder / "slice.png").shape == (400, 400)
+    assert (kmc.folder / "grains.vtkhdf").exists()
