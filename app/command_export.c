@@ -37,8 +37,8 @@ static const Format *choose_format(const char *path, const ExportOptions *option
 
 static void print_frame(const char *path, const Frame *frame, FrameChoice choice) {
     const Model *model = frame->model;
-    printf("Wrote %s: %lld sites at time %g%s", path, (long long)box_site_count(&frame->box),
-           frame->time, model->units == UNITS_PHYSICAL ? " s" : "");
+    printf("Wrote %s: the lattice at time %g%s", path, frame->time,
+           model->units == UNITS_PHYSICAL ? " s" : "");
     for (int i = 0; i < model->swept_count; i++)
         printf(", %s = %g", model->parameter_names[model->swept[i]],
                model->points[choice.point].swept_values[i]);
@@ -69,8 +69,14 @@ static bool export_frame(FrameSource *source, const ExportOptions *options, cons
     PictureStyle style;
     Frame frame;
     if (!format || !export_choose_frame(options, &source->model, &choice, error) ||
-        !export_choose_style(options, &source->model, &style, error) ||
-        !frames_read(source, choice, arena, &frame))
+        !export_choose_style(options, &source->model, &style, error))
+        return false;
+    bool is_image = format->write == export_vtkhdf && lattice_is_grid(&source->model.lattice);
+    choice.may_thin = !format->write;
+    choice.most_sites = choice.may_thin ? MOST_PICTURE_SITES
+                        : is_image      ? MOST_GRID_SITES
+                                        : MOST_LISTED_SITES;
+    if (!frames_read(source, choice, arena, &frame))
         return false;
     Picture picture = format->write ? (Picture){0} : picture_draw(&frame, &style, arena);
     if (!(format->write ? format->write(path, &frame, error) : export_png(path, &picture, error)))

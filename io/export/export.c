@@ -14,11 +14,3 @@ bool export_png(const char *path, const Picture *picture, Error *error) {
     arena_free(&arena);
     return ok;
 }
-
-bool export_check_listable(const Frame *frame, Error *error) {
-    return box_site_count(&frame->box) <= MOST_LISTED_SITES ||
-           fail_input(error,
-                      "the lattice has %lld sites, and this format takes up to %d. Choose a part, "
-                      "as in --cells x=0:199,y=0:199",
-                      (long long)box_site_count(&frame->box), MOST_LISTED_SITES);
-}

@@ -4,15 +4,14 @@
 
 #include "io/picture/picture.h"
 
-// Of the formats that list the position of every site.
-enum { MOST_LISTED_SITES = 50000000 };
+enum { MOST_LISTED_SITES = 50000000, MOST_GRID_SITES = 1 << 30 };
+
+// Whether VTKHDF holds it as an image, with no list of positions.
+bool lattice_is_grid(const Lattice *lattice);
 
 bool export_png(const char *path, const Picture *picture, Error *error);
 // Extended XYZ.
 bool export_xyz(const char *path, const Frame *frame, Error *error);
 bool export_vtkhdf(const char *path, const Frame *frame, Error *error);
-
-// Refuses a frame with more than MOST_LISTED_SITES.
-bool export_check_listable(const Frame *frame, Error *error);
 
 #endif

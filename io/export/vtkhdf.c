@@ -14,7 +14,7 @@ typedef struct {
 } Writer;
 
 // VTK does not apply a skewed direction to an image, and has no image of one dimension.
-static bool is_grid(const Lattice *lattice) {
+bool lattice_is_grid(const Lattice *lattice) {
     bool is_upright = lattice->site_count == 1 && lattice->dimensions > 1;
     for (int i = 0; i < lattice->dimensions; i++)
         for (int j = 0; j < lattice->dimensions; j++)
@@ -137,8 +137,7 @@ static void write_data(Writer *writer) {
 
 bool export_vtkhdf(const char *path, const Frame *frame, Error *error) {
     const Model *model = frame->model;
-    if (!is_grid(&model->lattice) && !export_check_listable(frame, error))
-        return false;
+
     Writer writer = {.frame = frame, .site_count = box_site_count(&frame->box)};
     File *file = &writer.file;
     file_create(file, path, FILE_EXPORT, error);
@@ -150,7 +149,7 @@ bool export_vtkhdf(const char *path, const Frame *frame, Error *error) {
     // The reader ignores time steps if there is only one, and ParaView knows this name.
     array_write(file, &(Array){"VTKHDF/FieldData/TimeValue", H5T_NATIVE_DOUBLE, 1, .shape = {1}},
                 &frame->time);
-    (is_grid(&model->lattice) ? write_grid : write_points)(&writer);
+    (lattice_is_grid(&model->lattice) ? write_grid : write_points)(&writer);
     write_data(&writer);
     return file_publish(file, NULL);
 }

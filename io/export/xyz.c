@@ -110,7 +110,7 @@ static void write_frame(FILE *stream, const Frame *frame) {
 
 bool export_xyz(const char *path, const Frame *frame, Error *error) {
     Draft draft;
-    if (!export_check_listable(frame, error) || !draft_open(&draft, path, error))
+    if (!draft_open(&draft, path, error))
         return false;
     write_frame(draft.stream, frame);
     return draft_publish(&draft, error);

@@ -19,11 +19,11 @@ void frames_close(FrameSource *source) {
 
 bool frames_exist(const FrameSource *source, Error *why_not) {
     return H5Lexists(source->file.id, "lattice", H5P_DEFAULT) > 0 ||
-           fail_input(why_not,
-                      "%s holds no lattices, because they are too large to keep there beside the "
-                      "checkpoint. For a picture, run the model with a smaller lattice.size or "
-                      "fewer replicas",
-                      source->file.path);
+           fail_input(
+               why_not,
+               "%s holds no lattices yet. They are too large to write at every checkpoint, so "
+               "they appear when the run ends",
+               source->file.path);
 }
 
 static bool cut_box(const Box *whole, CellRange cells, Frame *frame, Error *error) {
@@ -42,18 +42,42 @@ static bool cut_box(const Box *whole, CellRange cells, Frame *frame, Error *erro
     return true;
 }
 
+// Gives the step from one cell that is kept to the next.
+static int32_t thin_box(Box *box, int64_t most_sites) {
+    const Box whole = *box;
+    int32_t step = 1;
+    while (box_site_count(box) > most_sites && box_cell_count(box) > 1) {
+        step += 1 + step / 8;
+        for (int axis = 0; axis < 3; axis++)
+            box->size[axis] = 1 + (whole.size[axis] - 1) / step;
+    }
+    return step;
+}
+
 typedef struct {
     File *file;
     Arena *arena;
     Block block;
     int rank;
     int64_t site_count;
+    hsize_t steps[MAX_RANK]; // from one item of the block to the next
 } SiteReader;
 
 static void *read_sites(const SiteReader *reader, const char *name, hid_t type) {
     void *items = arena_allocate(reader->arena, (size_t)reader->site_count, H5Tget_size(type));
-    array_read_block(reader->file, &(Array){.name = name, .type = type, .rank = reader->rank},
-                     &reader->block, items);
+    File *file = reader->file;
+    if (!file_require(file, array_describe(file, name).rank == reader->rank))
+        return items;
+    hid_t dataset = file_check(file, H5Dopen2(file->id, name, H5P_DEFAULT));
+    hid_t stored = file_check(file, H5Dget_space(dataset));
+    hid_t memory = file_check(file, H5Screate_simple(reader->rank, reader->block.count, NULL));
+    file_check(file, H5Sselect_hyperslab(stored, H5S_SELECT_SET, reader->block.start, reader->steps,
+                                         reader->block.count, NULL));
+    if (!file->failed)
+        file_check(file, H5Dread(dataset, type, memory, stored, H5P_DEFAULT, items));
+    file_release(file, memory);
+    file_release(file, stored);
+    file_release(file, dataset);
     return items;
 }
 
@@ -91,17 +115,25 @@ bool frames_read(FrameSource *source, FrameChoice choice, Arena *arena, Frame *f
     if (!frames_exist(source, file->error) ||
         !cut_box(&model->points[choice.point].box, choice.cells, frame, file->error))
         return false;
+    if (!choice.may_thin && box_site_count(&frame->box) > choice.most_sites)
+        return fail_input(file->error,
+                          "these are %lld sites, and this format takes up to %lld. Choose a part, "
+                          "as in --cells x=0:199,y=0:199",
+                          (long long)box_site_count(&frame->box), (long long)choice.most_sites);
+    int32_t step = thin_box(&frame->box, choice.most_sites);
     int dimensions = model->lattice.dimensions;
     SiteReader reader = {file,
                          arena,
                          {.start = {choice.point, choice.replica}, .count = {1, 1}},
                          3 + dimensions,
-                         box_site_count(&frame->box)};
+                         box_site_count(&frame->box),
+                         {1, 1, 1, 1, 1, 1}};
     array_read_block(file, &(Array){.name = "lattice_time", .type = H5T_NATIVE_DOUBLE, .rank = 2},
                      &reader.block, &frame->time);
     for (int axis = 0; axis < dimensions; axis++) {
         reader.block.start[1 + dimensions - axis] = frame->corner[axis];
         reader.block.count[1 + dimensions - axis] = frame->box.size[axis];
+        reader.steps[1 + dimensions - axis] = step;
     }
     reader.block.count[2 + dimensions] = frame->box.basis_count;
     read_arrays(&reader, frame);

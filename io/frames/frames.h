@@ -8,6 +8,8 @@
 typedef struct {
     int point, replica;
     CellRange cells;
+    int64_t most_sites; // a larger block is refused, or thinned
+    bool may_thin; // to every nth cell along each axis. That keeps its look, but not its positions
 } FrameChoice;
 
 // A block of cells of one replica at one time. Its arrays follow the sites of `box`.

@@ -5,7 +5,7 @@
 #include "io/frames/frames.h"
 #include "io/picture/colour.h"
 
-enum { LEAST_PICTURE_PIXELS = 16, MOST_PICTURE_PIXELS = 4000 };
+enum { LEAST_PICTURE_PIXELS = 16, MOST_PICTURE_PIXELS = 4000, MOST_PICTURE_SITES = 1 << 24 };
 
 typedef struct {
     int pixels;          // along the longer side

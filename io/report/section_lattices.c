@@ -57,7 +57,7 @@ static const char *caption_of(Report *report, const Frame *frame, int point, Are
 
 static bool put_lattice(Report *report, int point, Arena *arena, Error *error) {
     const Model *model = &report->frames->model;
-    FrameChoice choice = {.point = point};
+    FrameChoice choice = {.point = point, .most_sites = MOST_PICTURE_SITES, .may_thin = true};
     for (int axis = 0; axis < 3; axis++)
         choice.cells.high[axis] = (int32_t)fmin(model->points[point].box.size[axis],
                                                 most_cells_a_side[model->lattice.dimensions]) -

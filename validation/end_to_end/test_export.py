@@ -217,6 +217,21 @@ def test_a_large_lattice_gives_a_picture_of_its_mean_colour(kmc: Kmc) -> None:
     assert (pixels >> 16 & 255).mean() == pytest.approx(red, abs=3)
 
 
+def test_a_huge_lattice_is_thinned_for_a_picture_and_refused_for_a_list(kmc: Kmc) -> None:
+    model = """
+        lattice = { type = "square"; size = [8300, 8300]; };
+        species = ["*", "A"];
+        initial = ({ species = "A"; cells = { x = [0, 2074]; y = [0, 4149]; }; });
+        processes = ({ name = "never"; reaction = "* -> A"; rate = 1; });
+        run = { time = 1e-12; seed = 1; };"""
+    run = kmc.run(model, "--method", "thinning")
+    pixels, key = picture(kmc, run, "--pixels", 40)
+    wanted = np.full((40, 40), key["*"])
+    wanted[20:, :10] = key["A"]
+    np.testing.assert_equal(pixels, wanted)
+    assert "--cells" in kmc("export", run.folder, "-o", "all.xyz", status=2).stderr
+
+
 def test_mistakes_are_explained_and_write_nothing(kmc: Kmc) -> None:
     run = kmc.run(mixture("square"))
     for options, message in [

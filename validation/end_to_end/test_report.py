@@ -178,10 +178,11 @@ def test_the_report_does_not_replace_a_file_of_another_kind(kmc: Kmc) -> None:
 def test_the_tutorial_for_grain_growth(kmc: Kmc) -> None:
     text = (ROOT / "docs" / "pictures.md").read_text().partition("## Tutorial")[2]
     (kmc.folder / "configs").symlink_to(CONFIGS)
-    commands = re.findall(r"^kmc ((?:.*\\\n)*.*)", text, re.MULTILINE)
+    (kmc.folder / "grains.cfg").write_text(text.split("```")[1])
+    commands = re.findall(r"^kmc (.*)", text, re.MULTILINE)
     assert len(commands) >= 5
     for command in commands:
-        kmc(*shlex.split(command.replace("\\\n", ""), comments=True))
+        kmc(*shlex.split(command, comments=True))
     page = parse_page((kmc.folder / "grains.out" / "report.html").read_text())
     plot = Plot(page.one("#series"), "energy")
     times, energies = plot.trace()
@@ -192,4 +193,4 @@ def test_the_tutorial_for_grain_growth(kmc: Kmc) -> None:
         -0.5, abs=0.12
     )
     assert read_pixels(kmc.folder / "slice.png").shape == (400, 400)
-    assert (kmc.folder / "grains.vtkhdf").exists()
+    assert (kmc.folder / "cube.vtkhdf").exists()
