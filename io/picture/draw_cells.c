@@ -1,5 +1,5 @@
-// Follows the line of sight of each sample, so the time hardly grows with the lattice. Places are
-// counted in cells, and the middle of a cell is at a whole number.
+// Follows the line of sight of each sample, so the time grows only with the depth that is seen.
+// Places are counted in cells, and the middle of a cell is at a whole number.
 #include <math.h>
 
 #include "io/picture/canvas.h"
@@ -11,12 +11,16 @@ typedef struct {
 } Tracer;
 
 // A cell with several sites is smaller than a pixel here, so its samples share them out.
-static int64_t site_in(const Canvas *canvas, SiteRef cell, int64_t sample) {
+static SiteRef site_of_sample(const Canvas *canvas, int64_t sample) {
+    uint32_t scattered = (uint32_t)((uint64_t)sample * 0x9e3779b97f4a7c15 >> 40);
+    return (SiteRef){.basis = (int32_t)(scattered % (uint32_t)canvas->frame->box.basis_count)};
+}
+
+static int64_t site_in(const Canvas *canvas, SiteRef cell) {
     const Box *box = &canvas->frame->box;
     for (int axis = 0; axis < 3; axis++)
         if (cell.cell[axis] < 0 || cell.cell[axis] >= box->size[axis])
             return SEES_NOTHING;
-    cell.basis = (int32_t)((((uint64_t)sample * 0x9e3779b97f4a7c15) >> 40) % box->basis_count);
     int64_t site = box_index_of(box, cell);
     return canvas_draws(canvas, site) ? site : SEES_NOTHING;
 }
@@ -27,7 +31,7 @@ static void trace_face_on(const Tracer *tracer, const double place[3], int64_t s
     int across = (canvas->depth_axis + 1) % 3, up = (canvas->depth_axis + 2) % 3;
     const double *a = canvas->cell.rows[across], *b = canvas->cell.rows[up];
     double least = INFINITY, first_a = floor(place[across]), first_b = floor(place[up]);
-    SiteRef nearest = {0};
+    SiteRef nearest = site_of_sample(canvas, sample);
     for (int corner = 0; corner < 4; corner++) {
         double cell_a = first_a + (corner & 1), cell_b = first_b + (corner >> 1);
         double x = (place[across] - cell_a) * a[0] + (place[up] - cell_b) * b[0];
@@ -38,7 +42,7 @@ static void trace_face_on(const Tracer *tracer, const double place[3], int64_t s
             nearest.cell[up] = (int32_t)fmin(fmax(cell_b, -1), MAX_BOX_EDGE);
         }
     }
-    canvas->sites[sample] = site_in(canvas, nearest, sample);
+    canvas->sites[sample] = site_in(canvas, nearest);
 }
 
 static int least_of(const double values[3]) {
@@ -64,19 +68,24 @@ static void trace_oblique(const Tracer *tracer, const double place[3], int64_t s
     }
     if (enters >= leaves)
         return;
-    SiteRef cell = {0};
+    SiteRef cell = site_of_sample(canvas, sample);
     double next[3]; // how far along the line the next cell begins
     for (int axis = 0; axis < 3; axis++) {
         cell.cell[axis] =
             (int32_t)fmin(fmax(round(place[axis] + enters * heading[axis]), 0), size[axis] - 1);
         next[axis] = (cell.cell[axis] + copysign(0.5, heading[axis]) - place[axis]) / heading[axis];
     }
-    int64_t site;
-    double travelled = 0;
-    while ((site = site_in(canvas, cell, sample)) < 0) {
+    int64_t site = box_index_of(&canvas->frame->box, cell), stride = canvas->frame->box.basis_count,
+            jumps[3];
+    double travelled = 0, crossings[3];
+    for (int axis = 0; axis < 3; stride *= size[axis++]) {
+        jumps[axis] = heading[axis] > 0 ? stride : -stride;
+        crossings[axis] = 1 / fabs(heading[axis]);
+    }
+    for (; !canvas_draws(canvas, site); site += jumps[face]) {
         face = least_of(next);
         travelled = next[face] - enters;
-        next[face] += 1 / fabs(heading[face]);
+        next[face] += crossings[face];
         cell.cell[face] += heading[face] > 0 ? 1 : -1;
         if (cell.cell[face] < 0 || cell.cell[face] >= size[face]) {
             canvas->sites[sample] = SEES_WALL;
@@ -128,6 +137,8 @@ void draw_cells(Canvas *canvas, int pixels, Arena *arena) {
             normal[i] /= length;
         tracer.face_light[axis] = light_on(normal);
     }
+
+#pragma omp parallel for schedule(dynamic, 16) if (canvas->view == VIEW_OBLIQUE)
     for (int y = 0; y < canvas->height; y++) {
         for (int x = 0; x < canvas->width; x++) {
             double seen[3] = {canvas->left + (x + 0.5) * canvas->step,

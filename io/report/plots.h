@@ -42,6 +42,7 @@ typedef struct {
     const char *title, *caption;
     const double *values;  // [y][x]
     const bool *is_marked; // likewise
+    bool keeps_linear;     // its colours, whatever the values
 } HeatMap;
 
 void plot_heat_map(Page *page, const HeatMap *map);

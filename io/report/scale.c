@@ -129,6 +129,9 @@ static void put_number_text(FILE *svg, NumberText text) {
 }
 
 void put_number(FILE *svg, double value, int digits) {
+    char rounded[32];
+    snprintf(rounded, sizeof rounded, "%.*g", digits, value);
+    value = strtod(rounded, NULL);
     put_number_text(svg, number_text(value, digits, needs_power(value)));
 }
 

@@ -34,7 +34,7 @@ void report_frequencies(Report *report) {
             all.columns[all.count++] = &results->summary.columns[i];
     section_begin(report, "frequencies", "Event frequencies",
                   arena_format(arena,
-                               "Executed events in the averaging window, with one standard error. "
+                               "Executed events in the averaging window, with their errors. "
                                "A point that has had none there is left out.%s",
                                shown_points_remark(report)));
     for (int i = 0; i < report->shown_count; i++) {

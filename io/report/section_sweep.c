@@ -82,11 +82,12 @@ static void plot_over_two(Report *report, Plane plane, const Column *column) {
                       &(HeatMap){first->along, second->along, chart.y_title,
                                  arena_format(arena, "%s over %s and %s%s.", column->name,
                                               first->name, second->name, plane.remark),
-                                 all.y, all.is_open});
+                                 all.y, all.is_open, chart.keeps_y_linear});
     }
-    int count = chart.curve_count = (int)fmin(plane.height, MOST_SWEEP_CURVES);
+    int stride = 1 + (plane.height - 2) / (MOST_SWEEP_CURVES - 1);
+    int count = chart.curve_count = 1 + (plane.height - 1) / stride;
     for (int i = 0; i < count; i++) {
-        int64_t row = lround((double)i * (plane.height - 1) / (count - 1));
+        int64_t row = (int64_t)i * stride;
         chart.curves[i] = curve_over(report, column, plane.points + row * plane.width, plane.width);
         chart.curves[i].label =
             arena_format(arena, "%s = %g", second->name, second->along.values[row]);
@@ -117,7 +118,7 @@ void report_sweep(Report *report) {
     if (report->grid.axis_count == 0 || !any_varies(results))
         return;
     section_begin(report, "sweep", "Over the sweep",
-                  "Time averages, with one standard error. An open marker is a point that is not "
+                  "Time averages, with their errors. An open marker is a point that is not "
                   "converged.");
     Plane plane = middle_plane(report);
     if (report->grid.axis_count == 1) {

@@ -58,7 +58,9 @@ def test_chromium_shows_the_values_and_keeps_text_as_text(kmc: Kmc) -> None:
     assert name in saved.itertext()
 
     bars = Plot(page.one("#frequencies"), "Event frequencies")
-    ends = [float(b.attributes["x"]) + float(b.attributes["width"]) for b in bars.figure.all(".bar")]
+    ends = [
+        float(b.attributes["x"]) + float(b.attributes["width"]) for b in bars.figure.all(".bar")
+    ]
     rates = [run.summary["rate.<b>"][0], run.summary["rate.off"][0]]
     assert bars.x(ends) == pytest.approx(rates, rel=2e-3)
 
@@ -149,7 +151,9 @@ def test_thousands_of_points_make_a_small_page(kmc: Kmc) -> None:
 
 
 def test_hundreds_of_quantities_make_a_small_page(kmc: Kmc) -> None:
-    steps = "".join(f'{{ name = "s{i}"; reaction = "A -> *"; rate = {i}e-4; }},' for i in range(300))
+    steps = "".join(
+        f'{{ name = "s{i}"; reaction = "A -> *"; rate = {i}e-4; }},' for i in range(300)
+    )
     page = report(kmc.run(LANGMUIR.replace("processes = (", "processes = (" + steps)))
     assert "the 30 largest of 302" in page.one("#frequencies").text
     assert "off" in page.one("#frequencies").one("svg").text
