@@ -35,9 +35,10 @@ static bool has_wide_labels(const Frame *frame) {
 static void write_cell(FILE *stream, const Frame *frame) {
     const Lattice *lattice = &frame->model->lattice;
     Matrix cell = lattice_padded_cell(lattice);
-    for (int i = 0; i < 9; i++)
-        fprintf(stream, "%s%.12g", i ? " " : "Lattice=\"",
-                cell.rows[i / 3][i % 3] * frame->box.size[i / 3]);
+    for (int axis = 0; axis < 3; axis++)
+        for (int i = 0; i < 3; i++)
+            fprintf(stream, "%s%.12g", axis || i ? " " : "Lattice=\"",
+                    cell.rows[axis][i] * frame->box.size[axis]);
     double origin[3];
     vector_transform((double[]){frame->corner[0], frame->corner[1], frame->corner[2]}, &cell,
                      origin);

@@ -7,9 +7,15 @@
 bool frames_open(FrameSource *source, const char *results_path, Error *error) {
     *source = (FrameSource){0};
     file_open(&source->file, results_path, FILE_RESULTS, error);
-    return !source->file.failed &&
-           provenance_read(results_path, &source->file.arena, &source->provenance, error) &&
-           config_load(&source->provenance.source, &source->model, error);
+    Model *model = &source->model;
+    if (source->file.failed ||
+        !provenance_read(results_path, &source->file.arena, &source->provenance, error) ||
+        !config_load(&source->provenance.source, model, error))
+        return false;
+    // The results leave out the points that rate control adds.
+    model->point_count = model_sweep_points(model);
+    model->analysis.step_count = 0;
+    return true;
 }
 
 void frames_close(FrameSource *source) {

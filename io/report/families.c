@@ -14,6 +14,17 @@ const char *per_cell_and_time(const Report *report, const char *what, Arena *are
                         strcmp(report->results->time_units, "s") ? "unit time" : "second");
 }
 
+bool values_vary(const double *values, int64_t length) {
+    double least = INFINITY, most = -INFINITY;
+    for (int64_t i = 0; i < length; i++) {
+        if (!isfinite(values[i]))
+            continue;
+        least = values[i] < least ? values[i] : least;
+        most = values[i] > most ? values[i] : most;
+    }
+    return most - least > 1e-12 * fabs(most);
+}
+
 static double size_of(const Column *column, int64_t length) {
     double size = 0;
     for (int64_t i = 0; i < length; i++)

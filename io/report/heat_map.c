@@ -142,7 +142,9 @@ void plot_heat_map(Page *page, const HeatMap *map) {
              text_shortened(map->title, PLOT_HEIGHT, &arena));
     draw_x_axis(svg, &layout.x, &layout.y, map->x.title, &arena);
     draw_y_axis(svg, &layout.x, &layout.y, map->y.title, &arena);
-    bool has_grey = values.count < count || (layout.key.is_log && values.values[0] == 0);
+    bool has_grey = false;
+    for (int i = 0; i < count; i++)
+        has_grey |= isnan(scale_place(&layout.key, map->values[i]));
     figure_end(page, &figure,
                arena_format(&arena, "%s%s%s", map->caption,
                             has_marks ? " A dot marks a point that is not converged." : "",

@@ -30,7 +30,7 @@ void report_frequencies(Report *report) {
     Arena *arena = &report->page.arena;
     Family all = {"rate", ARENA_NEW(arena, const Column *, results->summary.count), 0};
     for (int i = 0; i < results->summary.count; i++)
-        if (!strncmp(results->summary.columns[i].name, "rate.", strlen("rate.")))
+        if (starts_with(results->summary.columns[i].name, "rate."))
             all.columns[all.count++] = &results->summary.columns[i];
     section_begin(report, "frequencies", "Event frequencies",
                   arena_format(arena,

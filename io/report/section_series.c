@@ -1,5 +1,6 @@
 // The table against time and, where the temperature is ramped, against that.
 #include "io/report/sections.h"
+#include "physics/base/names.h"
 
 enum { LEAST_RAMP_STEPS = 4, MOST_RAMP_FIGURES = 6 };
 
@@ -11,8 +12,14 @@ typedef struct {
 } Abscissa;
 
 static bool counts_events(const Column *column) {
-    return strcspn(column->name, ".") == strlen("events") &&
-           !strncmp(column->name, "events", strlen("events"));
+    return starts_with(column->name, "events.");
+}
+
+static const Column *table_column(const Results *results, const char *name) {
+    for (int i = 0; i < results->table.count; i++)
+        if (!strcmp(results->table.columns[i].name, name))
+            return &results->table.columns[i];
+    return NULL;
 }
 
 static Curve curve_of(Report *report, const Abscissa *abscissa, const Column *column, int shown) {
@@ -20,8 +27,13 @@ static Curve curve_of(Report *report, const Abscissa *abscissa, const Column *co
     int point = report->shown[shown];
     RowRange rows = abscissa->rows[shown];
     int64_t start = point * results->row_capacity;
-    const double *x =
-        abscissa->column ? abscissa->column->mean + start : results_times(results, point);
+    const Column *along = abscissa->column;
+    if (starts_with(column->name, "spectrum.")) {
+        // Each value is of the bin that ends at its row.
+        along = table_column(results, "spectrum.T");
+        rows.first++;
+    }
+    const double *x = along ? along->mean + start : results_times(results, point);
     if (counts_events(column))
         return event_rate_curve(report, column, point, x, rows);
     return (Curve){.count = rows.last - rows.first + 1,
@@ -40,7 +52,7 @@ static Chart series_chart(Report *report, const Abscissa *abscissa, const char *
                                          : title_with_units(name, column->units, arena),
         .caption = arena_format(arena, "%s%s against %s.",
                                 counts_events(column) ? "The rate of " : "", name, abscissa->name),
-        .keeps_y_linear = abscissa->column || !strncmp(name, "coverage", strlen("coverage")),
+        .keeps_y_linear = abscissa->column || starts_with(name, "coverage"),
     };
     if (!abscissa->column && report->shown_count == 1) {
         chart.shaded_from_to[0] = report->results->average_from[0];
@@ -92,12 +104,8 @@ static int plot_columns(Report *report, const Abscissa *abscissa, ColumnList lis
     return families.column_count - columns.count;
 }
 
-static bool is_constant(const Column *column, const Results *results) {
-    for (int point = 0; point < results->point_count; point++)
-        for (int64_t row = 0; row < results->row_counts[point]; row++)
-            if (column->mean[point * results->row_capacity + row] != column->mean[0])
-                return false;
-    return true;
+static bool varies(const Column *column, const Results *results) {
+    return values_vary(column->mean, results->point_count * results->row_capacity);
 }
 
 void report_series(Report *report) {
@@ -109,8 +117,9 @@ void report_series(Report *report) {
     ColumnList list = {0};
     for (int i = 0; i < results->table.count; i++) {
         const Column *column = &results->table.columns[i];
-        // The total says nothing new beside the events of each process.
-        if (strcmp(column->name, "events") != 0 && !is_constant(column, results))
+        // The total and the spectra say nothing new beside the events of each process.
+        if (strcmp(column->name, "events") != 0 && !starts_with(column->name, "spectrum.") &&
+            varies(column, results))
             ARENA_APPEND(arena, list.columns, list.count, *column);
     }
     const char *introduction = list.count == 0 ? "No quantity has changed in the rows so far."
@@ -139,44 +148,31 @@ static RowRange find_ramp(const double *values, int64_t count) {
     return best;
 }
 
-static bool releases_gas(const Model *model, const Column *events) {
-    const char *name = strchr(events->name, '.');
-    for (int i = 0; name && i < model->process_count; i++)
-        for (int j = 0; j < model->processes[i].gas_count; j++)
-            if (model->processes[i].gases[j].amount > 0 &&
-                !strcmp(model->processes[i].name, name + 1))
-                return true;
-    return false;
-}
-
-// The spectra come first: the steps that release a gas, or all steps if the model names none.
+// The spectra of the gases come first, or else the rates of the processes. The headlines follow.
 static ColumnList ramp_columns(Report *report, const Column *temperature) {
-    const Model *model = &report->frames->model;
-    ColumnList table = report->results->table, list = {0};
-    for (int pass = 0; pass < 2; pass++) {
-        for (const Column *column = table.columns; column < table.columns + table.count; column++) {
-            bool is_spectrum = counts_events(column) && strchr(column->name, '.') &&
-                               (model->gas_count == 0 || releases_gas(model, column));
-            if (pass == 0 ? !is_spectrum
-                          : !column->is_headline || column == temperature ||
-                                is_constant(column, report->results))
-                continue;
-            ARENA_APPEND(&report->page.arena, list.columns, list.count, *column);
-            list.columns[list.count - 1].is_headline = true;
-        }
-    }
+    const Results *results = report->results;
+    Arena *arena = &report->page.arena;
+    static const char *const kinds[] = {"spectrum.gas.", "events."};
+    const Column *first = results->table.columns, *end = first + results->table.count;
+    ColumnList list = {0};
+    for (int kind = 0; kind < LENGTH(kinds) && list.count == 0; kind++)
+        for (const Column *column = first; column < end; column++)
+            if (starts_with(column->name, kinds[kind]) && varies(column, results))
+                ARENA_APPEND(arena, list.columns, list.count, *column);
+    for (int i = 0; i < list.count; i++)
+        list.columns[i].is_headline = true;
+    for (const Column *column = first; column < end; column++)
+        if (column->is_headline && column != temperature &&
+            !starts_with(column->name, "spectrum.") && varies(column, results))
+            ARENA_APPEND(arena, list.columns, list.count, *column);
     return list;
 }
 
 void report_ramp(Report *report) {
     const Results *results = report->results;
     Arena *arena = &report->page.arena;
-    Abscissa ramp = {.name = "T"};
-    for (int i = 0; i < results->table.count; i++) {
-        const char *name = results->table.columns[i].name;
-        if (!strcmp(name, "T") || !strcmp(name, "T.now"))
-            ramp.column = &results->table.columns[i];
-    }
+    const Column *swept_too = table_column(results, "T.now");
+    Abscissa ramp = {.name = "T", .column = swept_too ? swept_too : table_column(results, "T")};
     bool rises = false;
     for (int i = 0; ramp.column && i < report->shown_count; i++) {
         int point = report->shown[i];

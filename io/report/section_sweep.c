@@ -52,7 +52,7 @@ static Chart sweep_chart(Report *report, const char *name, const Column *column)
     return (Chart){.x_title = report->grid.axes[0].along.title,
                    .y_title = title_with_units(name, column->units, &report->page.arena),
                    .has_markers = true,
-                   .keeps_y_linear = !strncmp(name, "coverage", strlen("coverage"))};
+                   .keeps_y_linear = starts_with(name, "coverage")};
 }
 
 static void plot_family(Report *report, Plane plane, Family all) {
@@ -98,24 +98,15 @@ static void plot_over_two(Report *report, Plane plane, const Column *column) {
     plot_chart(&report->page, &chart);
 }
 
-static bool any_varies(const Results *results) {
-    for (int i = 0; i < results->summary.count; i++) {
-        double least = INFINITY, most = -INFINITY;
-        for (int point = 0; point < results->point_count; point++) {
-            least = fmin(least, results->summary.columns[i].mean[point]);
-            most = fmax(most, results->summary.columns[i].mean[point]);
-        }
-        if (least < most)
-            return true;
-    }
-    return false;
-}
-
 void report_sweep(Report *report) {
     const Results *results = report->results;
     Arena *arena = &report->page.arena;
-    FamilyList families = families_of(results->summary, results->point_count, arena);
-    if (report->grid.axis_count == 0 || !any_varies(results))
+    ColumnList list = {0};
+    for (int i = 0; i < results->summary.count; i++)
+        if (values_vary(results->summary.columns[i].mean, results->point_count))
+            ARENA_APPEND(arena, list.columns, list.count, results->summary.columns[i]);
+    FamilyList families = families_of(list, results->point_count, arena);
+    if (families.count == 0)
         return;
     section_begin(report, "sweep", "Over the sweep",
                   "Time averages, with their errors. An open marker is a point that is not "

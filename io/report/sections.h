@@ -53,6 +53,13 @@ Colour colour_in_order(int index, int count);
 const char *title_with_units(const char *name, const char *units, Arena *arena);
 const char *per_cell_and_time(const Report *report, const char *what, Arena *arena);
 
+static inline bool starts_with(const char *name, const char *start) {
+    return strncmp(name, start, strlen(start)) == 0;
+}
+
+// Whether two of the finite values differ by more than rounding.
+bool values_vary(const double *values, int64_t length);
+
 // Columns that can share an axis, such as the coverages.
 typedef struct {
     const char *name; // what their names start with

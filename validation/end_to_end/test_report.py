@@ -117,18 +117,27 @@ def test_rows_of_a_csv_file_are_plotted_in_their_order(kmc: Kmc) -> None:
 def test_a_ramp_gives_the_spectrum_against_temperature(kmc: Kmc) -> None:
     run = kmc.run(CONFIGS / "tpd.cfg", settings={"lattice.size": "[10,10]", "dose": 2})
     page = report(run)
-    plot = Plot(page.one("#ramp"), "The rate of events.desorption")
-    temperatures, rates = plot.trace()
+    temperatures, spectrum = Plot(page.one("#ramp"), "spectrum.gas.CO").trace()
     assert temperatures == pytest.approx(np.arange(222.5, 450, 5), abs=0.1)
-    counts = np.append(0, run.table["events.desorption"][run.table["time"] > 5])
-    assert rates == pytest.approx(np.diff(counts), abs=1e-4)
+    assert spectrum == pytest.approx(run.table["spectrum.gas.CO"][6:], abs=2e-5)
+
+    # The counts of events start again with the ramp, at row 5.
     with h5py.File(run.folder / "results.h5") as results:
-        each = np.diff(results["series.events.desorption"][0, :, 6:])
+        counts = results["series.events.hop"][0]
+    each = np.diff(counts)
+    each[:, 5] = counts[:, 6]
+    plot = Plot(page.one("#series"), "The rate of events")
+    assert plot.trace("hop")[1] == pytest.approx(each.mean(axis=0), abs=2e-3)
     # With two replicas, one standard error reaches from the mean to each of them.
-    upper = plot.trace(tag="polygon")[1][1 : len(rates)]
-    assert upper == pytest.approx(each.max(axis=0), abs=1e-4)
-    # The counts start again with the ramp, which is no negative rate.
-    assert Plot(page.one("#series"), "The rate of events").trace("adsorption")[1].min() > -1e-3
+    assert plot.trace("hop", "polygon")[1][:51] == pytest.approx(each.max(axis=0), abs=2e-3)
+
+
+def test_the_points_that_rate_control_adds_stay_hidden(kmc: Kmc) -> None:
+    model = LANGMUIR.replace('rate = "k";', 'rate = "k"; gas = { A = 1; };')
+    run = kmc.run(model + "sweep = { p = [1, 2]; }; analysis = { rate_control = true; };")
+    values = Plot(report(run).one("#sweep"), "rate_control").trace("A.on")[1]
+    assert values == pytest.approx(run.summary["rate_control.A.on"], abs=0.01)
+    assert "(point 1 of 0 to 1)" in kmc("export", run.folder, "--point", "p=2").stdout
 
 
 def test_a_long_series_keeps_its_extremes(kmc: Kmc) -> None:
