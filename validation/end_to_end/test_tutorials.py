@@ -28,7 +28,7 @@ def test_catalysis_sweep(kmc):
 
 
 def test_tpd(kmc):
-    answer, table = follow(kmc, "tpd.md")
+    answer, table, _ = follow(kmc, "tpd.md")
     assert "peak_temperature.CO" in answer
     table = parse_csv(table)
     cold = table["spectrum.T"] < 335
