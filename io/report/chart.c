@@ -4,7 +4,7 @@
 #include "io/report/plots.h"
 #include "io/report/scale.h"
 
-enum { RIGHT_MARGIN = 22, MOST_MARKERS = 60, LEGEND_ROW = 22 };
+enum { RIGHT_MARGIN = 22, MOST_MARKERS = 45, LEGEND_ROW = 22 };
 static const double COLUMN_WIDTH = 2.5; // a denser curve keeps only its extremes in each of these
 
 double draw_legend(FILE *svg, const Chart *chart, double left, Arena *arena) {
