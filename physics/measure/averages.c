@@ -9,6 +9,10 @@ static const double LEAST_RELAXATIONS = 4;
 // A ratio has no error unless its denominator is this many errors from 0.
 static const double CLEAR_DENOMINATOR = 3;
 
+// In errors: how far a start must be from the average to show the warm-up's speed, and how much
+// of the warm-up an average may hold.
+static const double CLEAR_START = 10, MOST_WARM_UP = 0.5;
+
 // Until the end, Column.replicas holds the numerators.
 typedef struct Ratio {
     double *denominators; // [replica]; NULL if the quantity is no ratio
@@ -142,14 +146,70 @@ bool averages_use_time(const Averages *averages, Window window) {
             averages->summary.columns[i].error[averages->point] = found.error;
         is_long &= !quantity_of(averages, i)->is_state || found.relaxations >= LEAST_RELAXATIONS;
     }
-    for (int i = 0; i < averages->summary.count && !is_long && replicas == 1; i++)
-        averages->summary.columns[i].error[averages->point] = NAN;
     arena_free(&arena);
     return is_long;
 }
 
-void averages_finish(const Averages *averages) {
+// A quantity less its average, before the window.
+typedef struct {
+    double at_zero, overall, lately;
+} Approach;
+
+// What an exponential that decays from 1 averages to.
+static double mean_decay(double time_constant, double from, double to) {
+    return time_constant * (exp(-from / time_constant) - exp(-to / time_constant)) / (to - from);
+}
+
+// `times` are 0, where `lately` starts, and the two ends of the window.
+static bool reaches_window(Approach approach, const double times[4], double error) {
+    double time_constant = times[2] * approach.overall / approach.at_zero;
+    if (!(fabs(approach.at_zero) > CLEAR_START * error && time_constant > 0))
+        return false;
+    // A warm-up that ends abruptly is no exponential, and has no tail.
+    bool has_tail =
+        approach.lately / approach.at_zero > mean_decay(time_constant, times[1], times[2]) / 2;
+    return has_tail && fabs(approach.at_zero) * mean_decay(time_constant, times[2], times[3]) >
+                           MOST_WARM_UP * error;
+}
+
+bool averages_hold_warm_up(const Averages *averages, Window run, double start) {
+    const Model *model = averages->meter->model;
+    double times[4] = {0, run.times[window_nearest(run, start / 2)], start, window_end(run)};
+    if (model->stage_count > 1 || times[1] == 0 || times[1] >= start)
+        return false;
+    Window before = {run.ensemble, run.point, times, 3};
+    Arena arena = {0};
+    Approach *approaches = ARENA_NEW(&arena, Approach, averages->summary.count);
+    for (int replica = 0; replica < model->replicas; replica++) {
+        Arena scratch = {0};
+        const Mark *marks = window_marks(before, replica, &scratch);
+        Reading overall = reading_between(averages, marks, 0, 2), at_zero = overall;
+        Reading lately = reading_between(averages, marks, 1, 2);
+        at_zero.span = (Span){NULL, marks};
+        for (int i = 0; i < averages->summary.count; i++) {
+            const Quantity *quantity = quantity_of(averages, i);
+            if (!quantity->is_state)
+                continue;
+            double mean = values_of(averages, i)[replica];
+            approaches[i].at_zero += (quantity->value(quantity, &at_zero) - mean) / model->replicas;
+            approaches[i].overall += (quantity->value(quantity, &overall) - mean) / model->replicas;
+            approaches[i].lately += (quantity->value(quantity, &lately) - mean) / model->replicas;
+        }
+        arena_free(&scratch);
+    }
+    bool holds = false;
     for (int i = 0; i < averages->summary.count; i++) {
+        double error = averages->summary.columns[i].error[averages->point];
+        holds |= error > 0 && reaches_window(approaches[i], times, error);
+    }
+    arena_free(&arena);
+    return holds;
+}
+
+void averages_finish(const Averages *averages, bool is_steady) {
+    for (int i = 0; i < averages->summary.count; i++) {
+        if (!is_steady && averages->meter->model->replicas == 1)
+            averages->summary.columns[i].error[averages->point] = NAN;
         const Ratio *ratio = &averages->ratios[i];
         if (!ratio->denominators)
             continue;

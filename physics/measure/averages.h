@@ -22,6 +22,9 @@ void averages_combine(const Averages *averages, bool is_running);
 // Optional, for a few replicas that share a window without drift: errors come from the fluctuations
 // in time too. False if the state relaxes too slowly to call it steady.
 bool averages_use_time(const Averages *averages, Window window);
-void averages_finish(const Averages *averages);
+// Whether the tail of the warm-up, going by its speed, still shifts a coverage or the energy by a
+// good part of its error. A test within the window is too weak to see that.
+bool averages_hold_warm_up(const Averages *averages, Window run, double start);
+void averages_finish(const Averages *averages, bool is_steady);
 
 #endif

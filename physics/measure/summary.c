@@ -5,7 +5,7 @@
 #include "physics/measure/moments.h"
 #include "physics/measure/student.h"
 
-typedef enum { STEADY, CHANGING, TOO_SHORT } Verdict;
+typedef enum { STEADY, CHANGING, WARMING_UP, TOO_SHORT } Verdict;
 
 static int count_replicas(const Ensemble *ensemble, int point, ReplicaStatus status) {
     int replicas = ensemble->model->replicas, count = 0;
@@ -35,21 +35,29 @@ static Verdict judge(Window run, double start) {
     return drift_found(run, start) ? CHANGING : events < LEAST_EVENTS ? TOO_SHORT : STEADY;
 }
 
-static Verdict average_together(const Averages *averages, Window run, bool all_absorbed,
-                                Results *results) {
-    const Model *model = run.ensemble->model;
-    Window window = window_from(run, model->points[run.point].average_from);
-    if (start_is_chosen(model, run.point)) {
-        run = last_stage(run);
-        window = run.count < 3 && run.times[0] > 0 ? run : window_after_warm_up(run, all_absorbed);
-    }
+static Verdict average_from(const Averages *averages, Window run, double start, bool all_absorbed,
+                            Results *results) {
+    Window window = window_from(run, start);
     if (window.count < 2)
         return TOO_SHORT;
     results->average_from[run.point] = window.times[0];
     results->average_to[run.point] = window_end(window);
-    for (int replica = 0; replica < model->replicas; replica++)
+    for (int replica = 0; replica < results->replicas; replica++)
         averages_add(averages, window, replica);
     return all_absorbed ? CHANGING : judge(run, window.times[0]);
+}
+
+static Verdict average_together(const Averages *averages, Window run, bool all_absorbed,
+                                Results *results) {
+    const Model *model = run.ensemble->model;
+    if (!start_is_chosen(model, run.point))
+        return average_from(averages, run, model->points[run.point].average_from, all_absorbed,
+                            results);
+    run = last_stage(run);
+    Window window =
+        run.count < 3 && run.times[0] > 0 ? run : window_after_warm_up(run, all_absorbed);
+    return window.count < 2 ? TOO_SHORT
+                            : average_from(averages, run, window.times[0], all_absorbed, results);
 }
 
 // For replicas that ended at different times. The test for drift has only the time that they share.
@@ -74,6 +82,22 @@ static Verdict average_separately(const Averages *averages, Window run, Results 
     return shared.count < 3 ? TOO_SHORT : judge(run, shared.times[0]);
 }
 
+// What the errors show may overturn the verdict.
+static Verdict find_errors(const Averages *averages, Window run, Verdict verdict,
+                           const Results *results) {
+    averages_combine(averages, count_replicas(run.ensemble, run.point, REPLICA_RUNNING) > 0);
+    if (verdict != STEADY)
+        return verdict;
+    bool is_together = isnan(results->extents[run.point].mean_end);
+    double start = results->average_from[run.point];
+    // Scatter in time says nothing about where another replica would have got stuck.
+    if (results->absorbed[run.point] == 0 &&
+        results->replicas < (is_together ? MANY_REPLICAS : 2) &&
+        !averages_use_time(averages, window_from(run, start)))
+        return TOO_SHORT;
+    return is_together && averages_hold_warm_up(averages, run, start) ? WARMING_UP : STEADY;
+}
+
 static void summarise_point(const Ensemble *ensemble, const Meter *meter, int point,
                             Results *results) {
     int absorbed = count_replicas(ensemble, point, REPLICA_ABSORBED);
@@ -85,17 +109,17 @@ static void summarise_point(const Ensemble *ensemble, const Meter *meter, int po
     Arena arena = {0};
     Window run = window_of_run(ensemble, point, &arena);
     Averages averages = averages_begin(meter, results->summary, point, &arena);
-    bool is_together = isnan(results->extents[point].mean_end);
-    Verdict verdict = is_together ? average_together(&averages, run, all_absorbed, results)
-                                  : average_separately(&averages, run, results);
+    Verdict verdict = isnan(results->extents[point].mean_end)
+                          ? average_together(&averages, run, all_absorbed, results)
+                          : average_separately(&averages, run, results);
     if (!isnan(results->average_from[point])) {
-        averages_combine(&averages, is_running);
-        // Scatter in time says nothing about where another replica would have got stuck.
-        if (verdict == STEADY && absorbed == 0 &&
-            results->replicas < (is_together ? MANY_REPLICAS : 2) &&
-            !averages_use_time(&averages, window_from(run, results->average_from[point])))
-            verdict = TOO_SHORT;
-        averages_finish(&averages);
+        verdict = find_errors(&averages, run, verdict, results);
+        double half = window_later_half(run).times[0];
+        if (verdict == WARMING_UP && results->start_is_chosen[point] &&
+            results->average_from[point] < half)
+            verdict = find_errors(&averages, run,
+                                  average_from(&averages, run, half, false, results), results);
+        averages_finish(&averages, verdict == STEADY);
     }
     arena_free(&arena);
 

@@ -62,6 +62,13 @@ def test_a_run_of_four_relaxation_times_seldom_gives_a_wrong_error(kmc):
     assert "for lack of evidence" in run.stdout
 
 
+@pytest.mark.parametrize(("replicas", "sites"), [(1, 1000), (16, 200)])
+def test_the_tail_of_a_warm_up_is_not_converged(kmc, replicas, sites):
+    model = LANGMUIR | {"lattice": preset("chain", sites)}
+    summary = trials(kmc, model, 100, time=5, replicas=replicas).summary
+    assert np.mean(summary["status"] == "converged") < 0.1
+
+
 def test_replicas_in_different_states_keep_their_scatter(kmc):
     """A site becomes A or B for good, and A then flickers quickly."""
     processes = [
