@@ -75,10 +75,12 @@ static double epoch_length(const Chooser *chooser, int row, Method method, const
     return length;
 }
 
-// Lets the time pass in which nothing can happen.
+// Lets the time pass in which nothing can happen. The clock tells since when that is known.
 static void skip_dead_time(const Chooser *chooser, int64_t replica, const Schedule *schedule,
-                           double until) {
+                           double since, double until) {
     Replica *state = &chooser->ledger.replicas[replica];
+    state->method = METHOD_AUTO;
+    state->clock = state->period_start = since;
     state->epoch_start = state->reached;
     state->period_end = until;
     while (state->status == REPLICA_RUNNING && state->reached < until &&
@@ -126,6 +128,7 @@ bool choose_epoch(const Chooser *chooser, int64_t replica, bool has_lattice, Err
         state->status = REPLICA_STOPPED;
         return true;
     }
+    double last_change = state->method == METHOD_AUTO ? state->clock : state->reached;
     state->clock = state->reached;
     period_open(ledger, schedule, state, 0);
     bool starts_stage =
@@ -137,7 +140,7 @@ bool choose_epoch(const Chooser *chooser, int64_t replica, bool has_lattice, Err
         if (!has_lattice)
             return true;
         if (survey_is_dead(chooser, replica, until)) {
-            skip_dead_time(chooser, replica, schedule, until);
+            skip_dead_time(chooser, replica, schedule, last_change, until);
             return true;
         }
     }

@@ -5,6 +5,7 @@
 #include "physics/base/deadline.h"
 #include "physics/control/survey.h"
 #include "physics/direct/direct.h"
+#include "physics/state/period.h"
 
 typedef struct {
     Engine engine;
@@ -112,15 +113,21 @@ static void close_engine(Engine *engine) {
     arena_free(&arena);
 }
 
-// A run that ends opens no era, so one that is extended opens it now. The direct method does that
-// itself, at its next event.
-static void open_due_era(const Ledger *ledger, int64_t replica) {
+// A run that ends opens no further era or period, so one that is extended catches up. Within a
+// period the direct method does that itself.
+static void pass_old_end(const Chooser *chooser, int64_t replica) {
+    const Ledger *ledger = &chooser->ledger;
     Replica *state = &ledger->replicas[replica];
-    bool is_at_stop = state->reached == state->period_end ||
-                      (state->method != METHOD_DIRECT && state->reached < state->epoch_end);
-    if (state->status == REPLICA_RUNNING && is_at_stop && state->reached > 0 &&
+    bool is_direct = state->method == METHOD_DIRECT;
+    bool ends_period = state->reached == state->period_end;
+    if (state->status != REPLICA_RUNNING || state->reached == 0)
+        return;
+    if ((ends_period || (!is_direct && !awaits_choice(state))) &&
         state->reached >= era_end(state->era))
         ledger_start_era(ledger, (Team){0, 1}, replica, state);
+    if (is_direct && awaits_choice(state) && state->period_start < state->reached)
+        period_follow(ledger, &ledger->schedules[replica / chooser->compiled.model->replicas],
+                      state, box_site_count(&chooser->compiled.box), false);
 }
 
 // An ensemble starts out in one endless epoch of the direct method. Returns whether any replica is
@@ -135,7 +142,7 @@ static bool take_over(Switcher *self) {
             state->method = METHOD_AUTO;
             state->epoch_end = 0;
         }
-        open_due_era(&chooser->ledger, replica);
+        pass_old_end(chooser, replica);
         is_switching |= state->method != METHOD_DIRECT || state->epoch_end < INFINITY;
         self->is_settled[replica] = state->status != REPLICA_RUNNING;
     }

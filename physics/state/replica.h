@@ -13,7 +13,8 @@ typedef enum {
     REPLICA_STOPPED,
 } ReplicaStatus;
 
-// Checkpoints store these numbers. A replica has METHOD_AUTO until its first choice.
+// Checkpoints store these numbers. A replica has METHOD_AUTO until its first choice, and while
+// the choice is that nothing can happen.
 typedef enum {
     METHOD_AUTO,
     METHOD_DIRECT,

@@ -108,11 +108,25 @@ def test_sampling_less_often_keeps_the_trajectory(kmc, device, job):
     assert sparse.summary_text == job.unbroken["summary"]
 
 
+def assert_extends(kmc, settings, first_end, end):
+    text = model_text(settings | {"run": {"time": end, "replicas": 2, "seed": 1}})
+    folder = kmc.run(text, settings={"run.time": first_end}).folder
+    kmc("restart", folder, "--set", f"run.time={end}", "--device", "cpu", "--threads", 1)
+    assert measured(kmc, folder) == measured(kmc, kmc.run(text).folder)
+
+
 @pytest.mark.quick
-@pytest.mark.parametrize("first_end", [4, 512])
+@pytest.mark.parametrize("first_end", [4, 512, 900])
 def test_an_absorbed_run_extends(tiled, first_end):
     dimers = model(preset("square", 67, 21), "* A", [process("land", "* + * -> A + A", 1.0)])
-    text = model_text(dimers | {"run": {"time": 1e4, "replicas": 2, "seed": 1}})
-    folder = tiled.run(text, settings={"run.time": first_end}).folder
-    tiled("restart", folder, "--set", "run.time=1e4", "--device", "cpu")
-    assert measured(tiled, folder) == measured(tiled, tiled.run(text).folder)
+    assert_extends(tiled, dimers, first_end, 1000)
+
+
+def test_auto_extends_from_the_end_of_a_stage_of_the_direct_method(tmp_path):
+    rare = model(
+        preset("square", 128, 128),
+        "* A",
+        [process("on", "* -> A", 1e-4), process("off", "A -> *", 100)],
+        stages=[{"name": "first", "time": 3}, {"name": "second"}],
+    )
+    assert_extends(Kmc(tmp_path, "--threads", 1), rare, 3, 8)
