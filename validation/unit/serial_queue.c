@@ -10,8 +10,10 @@ int64_t serial_queue_ties;
 // Of those that tie, the first.
 static int64_t earliest(const double *clocks, int64_t count) {
     int64_t best = 0;
+    double least = clocks[0];
     for (int64_t i = 1; i < count; i++)
-        best = clocks[i] < clocks[best] ? i : best;
+        if (__builtin_expect(clocks[i] < least, 0))
+            least = clocks[best = i];
     return best;
 }
 
