@@ -51,7 +51,7 @@ static void name_last_checkpoint(const RunFolder *folder, Error *error) {
         error_append(error, "\nThere is no checkpoint: the run had not written one yet");
 }
 
-static void introduce(const Job *job, const Plan *plan, const RunFolder *folder, bool is_new) {
+static void introduce(const Job *job, const Plan *plan, const RunFolder *folder) {
     if (console_is_quiet())
         return;
     if (plan->no_gpu.kind != ERROR_NONE)
@@ -59,8 +59,8 @@ static void introduce(const Job *job, const Plan *plan, const RunFolder *folder,
     describe_processes(stderr, job->model);
     console_note("seed: %" PRIu64 "%s", job->provenance.seed,
                  job->model->has_seed ? "" : " (drawn; set run.seed to repeat the run)");
-    console_note("%s in %s: method %s on %s", is_new ? "starting" : "resuming", folder->path,
-                 job->provenance.method, plan->device_text);
+    console_note("%s in %s: method %s on %s", plan->is_restart ? "resuming" : "starting",
+                 folder->path, job->provenance.method, plan->device_text);
 }
 
 static void report_speed(const LoopReport *report, const Plan *plan) {
@@ -104,12 +104,9 @@ static Outcome conclude(const Publisher *publisher, const LoopReport *report, Er
 
 static Outcome simulate(Job *job, Publisher *publisher, RunFolder *folder, const Options *options,
                         Error *error) {
-    Plan plan = {.method = job->method};
-    bool is_new = !job->ensemble.model;
-    if (!plan_make(&plan, job->model, options->device, options->threads, error) ||
-        (is_new && !job_start(job, plan.threads, error)) || !run_folder_prepare(folder, error))
+    Plan plan = {.method = job->method, .is_restart = job->read_from};
+    if (!plan_make(&plan, job->model, options->device, options->threads, error))
         return OUTCOME_FAILED;
-    introduce(job, &plan, folder, is_new);
     HostLoop loop = {
         .open_engine = plan.on_gpu ? engine_open_gpu : engine_open_cpu,
         .engine_options = {.threads = plan.threads,
@@ -120,11 +117,17 @@ static Outcome simulate(Job *job, Publisher *publisher, RunFolder *folder, const
         .write_checkpoint = publish,
         .context = publisher,
     };
+    if (!job_place(job, plan.gpu_holds_lattices, &loop.engine_options, error) ||
+        !run_folder_prepare(folder, error))
+        return OUTCOME_FAILED;
+    introduce(job, &plan, folder);
     LoopReport report;
     if (!host_loop_run(&loop, &job->ensemble, &report, error)) {
         name_last_checkpoint(folder, error);
         return OUTCOME_FAILED;
     }
+    report.launches += job->holder_progress.launches;
+    report.longest_launch = fmax(report.longest_launch, job->holder_progress.longest_launch);
     report_speed(&report, &plan);
     return conclude(publisher, &report, error);
 }
@@ -134,7 +137,8 @@ static Outcome repeat_answer(Job *job, Publisher *publisher, Error *error) {
     console_note("%s holds this job, finished", folder->path);
     if (!published_are_final(folder, job, &publisher->results)) {
         console_note("writing %s again from the checkpoint", folder->results);
-        if (!write_results(publisher, error))
+        if (!plan_check_host_holds(job->model, error) || !job_place(job, false, NULL, error) ||
+            !write_results(publisher, error))
             return OUTCOME_FAILED;
     }
     print_answer(stdout, &publisher->results);

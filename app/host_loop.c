@@ -20,15 +20,6 @@ typedef struct {
     double event_limit, events_left; // of the batch at hand when it was opened; NAN if it has none
 } Driver;
 
-bool batch_is_running(const Ensemble *ensemble, Batch batch) {
-    int64_t replicas = ensemble->model->replicas;
-    const Replica *first = ensemble->ledger.replicas + batch.first_point * replicas;
-    for (int64_t i = 0; i < batch.point_count * replicas; i++)
-        if (first[i].status == REPLICA_RUNNING)
-            return true;
-    return false;
-}
-
 static void schedule_checkpoint(Driver *driver, double cost) {
     double period = driver->loop->checkpoint_every;
     if (isnan(period))

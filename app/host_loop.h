@@ -27,7 +27,4 @@ typedef struct {
 // Ends with a checkpoint. After a failure it writes nothing more.
 bool host_loop_run(const HostLoop *loop, Ensemble *ensemble, LoopReport *report, Error *error);
 
-// Whether any replica of these sweep points has yet to finish.
-bool batch_is_running(const Ensemble *ensemble, Batch batch);
-
 #endif

@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <sys/random.h>
 
-#include "app/host_loop.h"
 #include "app/job_difference.h"
 #include "io/start/start.h"
 #include "physics/control/choice.h"
+#include "physics/state/lattices.h"
 #include "physics/state/start.h"
 
 ModelSource source_with_overrides(const ModelSource *source, const char *const *overrides,
@@ -58,13 +58,22 @@ bool job_read_checkpoint(Job *job, const char *path, Error *error) {
     if (!method_find(job->provenance.method, &(Origin){.file = path}, &job->method, error) ||
         !load_own_model(job, error))
         return false;
-    ensemble_init(&job->ensemble, job->model, job->provenance.seed);
-    return checkpoint_read(path, job->model, &job->ensemble, error);
+    ensemble_init_bare(&job->ensemble, job->model, job->provenance.seed);
+    job->read_from = ARENA_NEW(&job->arena, File, 1);
+    file_open(job->read_from, arena_format(&job->arena, "%s", path), FILE_CHECKPOINT, error);
+    return !job->read_from->failed && checkpoint_read(path, job->model, &job->ensemble, error);
 }
 
-bool job_start(Job *job, int threads, Error *error) {
-    ensemble_init(&job->ensemble, job->model, job->provenance.seed);
-    return ensemble_start(&job->ensemble, threads, error);
+bool job_place(Job *job, bool on_gpu, const EngineOptions *options, Error *error) {
+    if (!job->read_from)
+        ensemble_init_bare(&job->ensemble, job->model, job->provenance.seed);
+    job->holder = on_gpu ? processor_open_gpu(options, &job->holder_progress, error) : NULL;
+    if ((on_gpu && !job->holder) || !ensemble_add_lattices(&job->ensemble, job->holder, error))
+        return false;
+    File *checkpoint = job->read_from;
+    job->read_from = NULL;
+    return checkpoint ? checkpoint_read_lattices(checkpoint, &job->ensemble, error)
+                      : ensemble_start(&job->ensemble, options->threads, error);
 }
 
 // The rows of `before`, apart from the one at its end, must also be the first rows of `after`.
@@ -114,7 +123,7 @@ bool job_extend(Job *job, const ModelSource *longer, Error *error) {
     if (!difference.path)
         return true;
     Model *model = ARENA_NEW(&job->arena, Model, 1);
-    if (!load_model(longer, model, ensemble_bytes(job->model), error) ||
+    if (!load_model(longer, model, ensemble_bytes(job->model) - lattice_bytes(job->model), error) ||
         !check_extends(job->model, model, error)) {
         model_free(model);
         return false;
@@ -141,6 +150,13 @@ bool job_is_finished(const Job *job) {
 void job_free(Job *job) {
     if (job->ensemble.model)
         ensemble_free(&job->ensemble);
+    Error ignored;
+    if (job->read_from) {
+        job->read_from->error = &ignored;
+        file_close(job->read_from);
+    }
+    if (job->holder)
+        job->holder->close(job->holder);
     if (job->model)
         model_free(job->model);
     arena_free(&job->arena);

@@ -12,15 +12,21 @@ typedef struct {
     Method method;
     Model *model;
     Ensemble ensemble; // its model is NULL until the job is started or read
-    bool is_saved;     // the checkpoint in the job's folder holds this very state
+    // The checkpoint, while the lattices are only there. It stays open, since a run may replace it.
+    File *read_from;
+    struct Processor *holder;       // of the lattices, or NULL; see Ensemble
+    EngineProgress holder_progress; // its launches
+    bool is_saved;                  // the checkpoint in the job's folder holds this very state
 } Job;
 
 // Reads the model that the command line names, and refuses it if it cannot run. Draws a seed if
 // the model states none.
 bool job_read_model(Job *job, const Options *options, Error *error);
+// Checks the whole file, but leaves the lattices in it, since their place depends on the device.
 bool job_read_checkpoint(Job *job, const char *path, Error *error);
-// Puts the state at time zero.
-bool job_start(Job *job, int threads, Error *error);
+// Reads the lattices of a job that came from a checkpoint, or else puts the state at time zero.
+// They go to the memory of the GPU or of the host.
+bool job_place(Job *job, bool on_gpu, const EngineOptions *options, Error *error);
 // Makes `longer` the job's source. It may differ only in a later run.time or run.events, or not at
 // all.
 bool job_extend(Job *job, const ModelSource *longer, Error *error);

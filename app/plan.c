@@ -6,6 +6,8 @@
 #include "physics/base/names.h"
 #include "physics/control/choice.h"
 #include "physics/measure/results.h"
+#include "physics/state/lattices.h"
+#include "physics/state/start.h"
 
 static const double PROGRAM_BYTES = 64e6; // code, libraries, stacks and buffers
 
@@ -47,8 +49,25 @@ static double state_bytes(const Model *model) {
     return PROGRAM_BYTES + ensemble_bytes(model) + results_bytes(model);
 }
 
+bool plan_check_host_holds(const Model *model, Error *error) {
+    return check_fits(model, state_bytes(model), machine_memory(), error);
+}
+
+static bool gpu_can_draw(const Model *model) {
+    for (int i = 0; i < model->point_count; i++)
+        if (!scanner_draws(model, &model->points[i]))
+            return false;
+    return true;
+}
+
 bool plan_check_state_fits(const Model *model, double held_bytes, Error *error) {
-    return check_fits(model, held_bytes + state_bytes(model), machine_memory(), error);
+    double bytes = held_bytes + state_bytes(model);
+    MemoryLimit limit = machine_memory();
+    Error ignored;
+    // Whether a GPU does hold the lattices is left to plan_make.
+    return (bytes > limit.bytes && bytes - lattice_bytes(model) <= limit.bytes &&
+            gpu_can_draw(model) && gpu_has_driver(&ignored)) ||
+           check_fits(model, bytes, limit, error);
 }
 
 static bool plan_gpu(Plan *plan, const Model *model, Error *error) {
@@ -61,8 +80,14 @@ static bool plan_gpu(Plan *plan, const Model *model, Error *error) {
     MemoryLimit limit = {plan->gpu.free_bytes, "the GPU's free memory is"};
     if (!check_fits(model, plan->gpu_bytes, limit, error))
         return false;
+    bool holds = plan->estimate.only_thins && (plan->is_restart || gpu_can_draw(model));
+    double host_bytes =
+        state_bytes(model) + plan->estimate.clock_bytes - (holds ? lattice_bytes(model) : 0);
+    if (!check_fits(model, host_bytes, machine_memory(), error))
+        return false;
     plan->on_gpu = true;
-    plan->host_bytes = state_bytes(model) + plan->estimate.clock_bytes;
+    plan->gpu_holds_lattices = holds;
+    plan->host_bytes = host_bytes;
     snprintf(plan->device_text, sizeof plan->device_text, "gpu (%s)", plan->gpu.name);
     return true;
 }

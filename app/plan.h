@@ -13,9 +13,11 @@ bool device_find(const char *name, const Origin *origin, Device *device, Error *
 
 typedef struct {
     Method method; // as asked for
+    bool is_restart;
     Estimate estimate;
     double host_bytes;
     bool on_gpu;
+    bool gpu_holds_lattices; // the host then never has them
     GpuInfo gpu;
     double gpu_bytes;
     int threads;           // of the CPU that have work to do
@@ -26,7 +28,10 @@ typedef struct {
 // Refuses a model whose state and results cannot fit in memory on any device, beside the
 // `held_bytes` that are in use. Takes no time.
 bool plan_check_state_fits(const Model *model, double held_bytes, Error *error);
-// Starts the GPU only if it is asked for, or expected to win. `plan->method` must be set.
+// Likewise, where the lattices are to be on the host.
+bool plan_check_host_holds(const Model *model, Error *error);
+// Starts the GPU only if it is asked for, or expected to win. `method` and `is_restart` must be
+// set.
 bool plan_make(Plan *plan, const Model *model, Device device, int threads, Error *error);
 
 #endif

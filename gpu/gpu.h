@@ -20,5 +20,8 @@ bool gpu_has_driver(Error *error);
 EngineOpen engine_open_gpu;
 // The direct method alone.
 EngineOpen direct_open_gpu;
+// A ProcessorOpen; see physics/tiles/processor.h. Any one of these can use the blocks of another.
+struct Processor *processor_open_gpu(const EngineOptions *options, EngineProgress *progress,
+                                     Error *error);
 
 #endif

@@ -32,7 +32,8 @@ static bool clear(Processor *self, void *block, size_t bytes, Error *error) {
 
 static bool find_kernel(const Task *task, bool in_shared, Kernel *kernel, Error *error) {
     RateSource source = task->job->source;
-    TaskKernel found = task->kind == TASK_THIN_REGIONS
+    TaskKernel found = task_is_scan(task->kind) ? scan_kernel(task->kind)
+                       : task->kind == TASK_THIN_REGIONS
                            ? thinning_kernel(source, in_shared)
                            : relaxation_kernel(task->kind, source, in_shared);
     *kernel = (Kernel){found.function, found.threads, in_shared ? task->scratch_bytes : 0, 0};
@@ -60,7 +61,8 @@ static bool run(Processor *processor, const Task *task, Error *error) {
     if (!kernel->function && !prepare_task(self, task, error))
         return false;
     // Only an evaluator can make an item without a deadline take long.
-    bool is_slow = task->kind == TASK_DRAW_CLOCKS && task->job->source != RATES_FROM_KEYS;
+    bool is_slow = task->kind == TASK_SURVEY_SITES ||
+                   (task->kind == TASK_DRAW_CLOCKS && task->job->source != RATES_FROM_KEYS);
     int64_t waves = self->scratch[task->kind] || is_slow ? 1 : MOST_WAVES,
             most = waves * kernel->resident;
     TaskLaunch launch = {0, self->scratch[task->kind], task->scratch_bytes,
@@ -82,8 +84,8 @@ static void close_processor(Processor *processor) {
     device_memory_free(&memory);
 }
 
-static Processor *processor_open_gpu(const EngineOptions *options, EngineProgress *progress,
-                                     Error *error) {
+Processor *processor_open_gpu(const EngineOptions *options, EngineProgress *progress,
+                              Error *error) {
     // The thinning kernel has the registers for this many regions on a multiprocessor.
     enum { MOST_REGIONS = 4, LEAST_BYTES = 30 << 10, RESERVED_BYTES = 1 << 10 };
     int multiprocessors, shared_bytes;

@@ -22,6 +22,7 @@ typedef struct {
     int threads;          // of a block
 } TaskKernel;
 
+TaskKernel scan_kernel(TaskKind kind);
 TaskKernel thinning_kernel(RateSource source, bool in_shared);
 TaskKernel relaxation_kernel(TaskKind kind, RateSource source, bool in_shared);
 

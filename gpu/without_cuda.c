@@ -21,3 +21,10 @@ Engine *engine_open_gpu(Ensemble *ensemble, Batch batch, const EngineOptions *op
                         Error *error) {
     return direct_open_gpu(ensemble, batch, options, error);
 }
+
+struct Processor *processor_open_gpu(const EngineOptions *options, EngineProgress *progress,
+                                     Error *error) {
+    (void)options, (void)progress;
+    gpu_has_driver(error);
+    return NULL;
+}

@@ -12,6 +12,15 @@ Batch batch_at(const Model *model, int first_point) {
     return batch;
 }
 
+bool batch_is_running(const Ensemble *ensemble, Batch batch) {
+    int64_t replicas = ensemble->model->replicas;
+    const Replica *first = ensemble->ledger.replicas + batch.first_point * replicas;
+    for (int64_t i = 0; i < batch.point_count * replicas; i++)
+        if (first[i].status == REPLICA_RUNNING)
+            return true;
+    return false;
+}
+
 Ledger batch_ledger(const Ensemble *ensemble, Batch batch) {
     int64_t first = (int64_t)batch.first_point * ensemble->model->replicas;
     Ledger ledger = ensemble->ledger;

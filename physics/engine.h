@@ -12,6 +12,9 @@ typedef struct {
 // The batch that starts at `first_point`.
 Batch batch_at(const Model *model, int first_point);
 
+// Whether any replica of these sweep points has yet to finish.
+bool batch_is_running(const Ensemble *ensemble, Batch batch);
+
 // The ensemble's ledger, with points and replicas counted from the start of the batch.
 Ledger batch_ledger(const Ensemble *ensemble, Batch batch);
 

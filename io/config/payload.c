@@ -1,6 +1,7 @@
 // `labels`, `heights` and `tracer`: the kind of payload, and how it starts.
 #include "io/config/payload.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "io/config/sections.h"
@@ -59,6 +60,11 @@ static bool read_range(Reader *reader, const Setting *from, const Setting *to) {
         range[1] = (int64_t)column_at(high, point);
         if (range[0] > range[1])
             return refuse(reader, to, "is below `from`; write the lower end first") ||
+                   fail_at_point(reader, point);
+        double sum = fmax(-(double)range[0], (double)range[1]) *
+                     (double)box_site_count(&model->points[point].box);
+        if (model->payload == PAYLOAD_HEIGHTS && sum > 0x1p62)
+            return refuse(reader, to, "would sum to more than 2^62 over the box; start nearer 0") ||
                    fail_at_point(reader, point);
     }
     return true;

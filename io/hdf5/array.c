@@ -5,11 +5,19 @@
 
 enum { CHUNK_BYTES = 1 << 20 };
 
-static hsize_t item_count(const Array *array) {
+static hsize_t product(const hsize_t *lengths, int rank) {
     hsize_t count = 1;
-    for (int axis = 0; axis < array->rank; axis++)
-        count *= array->shape[axis];
+    for (int axis = 0; axis < rank; axis++)
+        count *= lengths[axis];
     return count;
+}
+
+static hsize_t item_count(const Array *array) {
+    return product(array->shape, array->rank);
+}
+
+hsize_t block_item_count(const Block *block, int rank) {
+    return product(block->count, rank);
 }
 
 Block array_chunk(const Array *array) {
@@ -31,7 +39,7 @@ hid_t array_create(File *file, const Array *array) {
         return H5I_INVALID_HID;
     hid_t properties = file_check(file, H5Pcreate(H5P_DATASET_CREATE));
     file_check(file, H5Pset_obj_track_times(properties, false));
-    if (item_count(array) > 0 && H5Tis_variable_str(array->type) == 0) {
+    if (!array->is_plain && item_count(array) > 0 && H5Tis_variable_str(array->type) == 0) {
         Block chunk = array_chunk(array);
         file_check(file, H5Pset_chunk(properties, array->rank, chunk.count));
         file_check(file, H5Pset_fletcher32(properties));
@@ -46,8 +54,9 @@ hid_t array_create(File *file, const Array *array) {
     return dataset;
 }
 
-void array_write_block(File *file, hid_t dataset, const Array *array, const Block *block,
-                       const void *data) {
+// Writes `written`, or if that is NULL, reads.
+static void move_block(File *file, hid_t dataset, const Array *array, const Block *block,
+                       const void *written, void *read) {
     if (file->failed)
         return;
     hid_t memory = file_check(file, H5Screate_simple(array->rank, block->count, NULL));
@@ -55,9 +64,17 @@ void array_write_block(File *file, hid_t dataset, const Array *array, const Bloc
     file_check(file,
                H5Sselect_hyperslab(stored, H5S_SELECT_SET, block->start, NULL, block->count, NULL));
     if (!file->failed)
-        file_check(file, H5Dwrite(dataset, array->type, memory, stored, H5P_DEFAULT, data));
+        file_check(file, written
+                             ? H5Dwrite(dataset, array->type, memory, stored, H5P_DEFAULT, written)
+                             : H5Dread(dataset, array->type, memory, stored, H5P_DEFAULT, read));
     file_release(file, stored);
     file_release(file, memory);
+}
+
+void array_write_block(File *file, hid_t dataset, const Array *array, const Block *block,
+                       const void *data) {
+    move_block(file, dataset, array, block, data, NULL);
+    file_note_written(file, block_item_count(block, array->rank) * H5Tget_size(array->type));
 }
 
 static bool has_gaps(const Array *array) {
@@ -141,13 +158,48 @@ static hid_t open_dataset(File *file, Array *found, size_t *item_size) {
     return dataset;
 }
 
-void array_read(File *file, const Array *array, void *data) {
+// Fails the file unless the dataset has the array's shape. The caller releases it.
+static hid_t open_matching(File *file, const Array *array) {
     Array found = {.name = array->name};
     size_t item_size = 0;
     hid_t dataset = open_dataset(file, &found, &item_size);
-    bool matches = found.rank == array->rank && item_size == H5Tget_size(array->type) &&
-                   memcmp(found.shape, array->shape, sizeof found.shape) == 0;
-    if (file_require(file, matches) && item_count(array) > 0) {
+    file_require(file, found.rank == array->rank && item_size == H5Tget_size(array->type) &&
+                           memcmp(found.shape, array->shape, sizeof found.shape) == 0);
+    return dataset;
+}
+
+// The digest is that of the whole array, since a piece is a whole number of words.
+static void move_pieces(File *file, hid_t dataset, const Array *array, Pieces pieces, bool writes) {
+    size_t item_size = H5Tget_size(array->type);
+    hsize_t length = array->shape[1], most = CHUNK_BYTES / item_size;
+    char *piece = arena_allocate(&file->arena, length < most ? length : most, item_size);
+    uint64_t hash = hash_bytes(1, array->name, strlen(array->name));
+    for (hsize_t first = 0; first < length && !file->failed; first += most) {
+        Block block = {{0, first}, {1, length - first < most ? length - first : most}};
+        size_t bytes = block.count[1] * item_size;
+        if (!writes)
+            move_block(file, dataset, array, &block, NULL, piece);
+        if (!file->failed)
+            pieces.move(file, pieces.context, first * item_size, piece, bytes);
+        if (writes)
+            array_write_block(file, dataset, array, &block, piece);
+        hash = hash_bytes(hash, piece, bytes);
+    }
+    file->digest += hash;
+    file_release(file, dataset);
+}
+
+void array_write_pieces(File *file, const Array *array, Pieces pieces) {
+    move_pieces(file, array_create(file, array), array, pieces, true);
+}
+
+void array_read_pieces(File *file, const Array *array, Pieces pieces) {
+    move_pieces(file, open_matching(file, array), array, pieces, false);
+}
+
+void array_read(File *file, const Array *array, void *data) {
+    hid_t dataset = open_matching(file, array);
+    if (!file->failed && item_count(array) > 0) {
         hid_t memory = memory_space(file, array);
         if (!file->failed)
             file_check(file, H5Dread(dataset, array->type, memory, H5S_ALL, H5P_DEFAULT, data));
@@ -161,16 +213,8 @@ void array_read_block(File *file, const Array *array, const Block *block, void *
     Array found = {.name = array->name};
     size_t item_size = 0;
     hid_t dataset = open_dataset(file, &found, &item_size);
-    if (file_require(file, found.rank == array->rank)) {
-        hid_t memory = file_check(file, H5Screate_simple(array->rank, block->count, NULL));
-        hid_t stored = file_check(file, H5Dget_space(dataset));
-        file_check(file, H5Sselect_hyperslab(stored, H5S_SELECT_SET, block->start, NULL,
-                                             block->count, NULL));
-        if (!file->failed)
-            file_check(file, H5Dread(dataset, array->type, memory, stored, H5P_DEFAULT, data));
-        file_release(file, stored);
-        file_release(file, memory);
-    }
+    file_require(file, found.rank == array->rank);
+    move_block(file, dataset, array, block, NULL, data);
     file_release(file, dataset);
 }
 

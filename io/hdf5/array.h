@@ -13,12 +13,15 @@ typedef struct {
     hsize_t shape[MAX_RANK];
     hsize_t pitch;    // of rank 2: items from one row to the next in memory; 0 if they touch
     const void *fill; // the item in parts that are never written; NULL for zeros
+    bool is_plain;    // stored with no chunks or checksums, for speed; only the digest guards it
 } Array;
 
 // Part of an array. In memory it has no gaps.
 typedef struct {
     hsize_t start[MAX_RANK], count[MAX_RANK];
 } Block;
+
+hsize_t block_item_count(const Block *block, int rank);
 
 // The first chunk: as many whole trailing axes as fit in about a megabyte.
 Block array_chunk(const Array *array);
@@ -32,6 +35,15 @@ void array_write_block(File *file, hid_t dataset, const Array *array, const Bloc
 void array_store(File *file, hid_t dataset, const Array *array, const void *data);
 void array_write(File *file, const Array *array, const void *data);
 void array_read(File *file, const Array *array, void *data);
+// Likewise, for one row that is not on the host whole. `move` fills or takes each piece in turn,
+// and fails the file if it cannot.
+typedef struct {
+    void (*move)(File *file, const void *context, size_t first_byte, void *piece, size_t bytes);
+    const void *context;
+} Pieces;
+
+void array_write_pieces(File *file, const Array *array, Pieces pieces);
+void array_read_pieces(File *file, const Array *array, Pieces pieces);
 // Needs only the name, type and rank of the array, and leaves the digest alone.
 void array_read_block(File *file, const Array *array, const Block *block, void *data);
 // The rank and shape of a stored array, which is no larger than its file. Zeros after a failure.

@@ -1,5 +1,6 @@
 #include "io/hdf5/array.h"
 #include "io/hdf5/provenance.h"
+#include "physics/state/lattices.h"
 
 // The ensemble's own arrays, and the rates and energies that it runs on.
 static int list_fields(const Ensemble *ensemble, Arena *arena, StateField **fields) {
@@ -35,7 +36,43 @@ static Array array_of(const StateField *field) {
                    .type = types[field->type],
                    .rank = 2,
                    .shape = {field->rows, field->length},
-                   .pitch = field->pitch};
+                   .pitch = field->pitch,
+                   .is_plain = field->is_lattice};
+}
+
+typedef struct {
+    const Ensemble *ensemble;
+    const StateField *field;
+} LatticeField;
+
+static void fetch_piece(File *file, const void *context, size_t first, void *piece, size_t bytes) {
+    const LatticeField *from = context;
+    file->failed |= !lattices_copy(from->ensemble, piece, (char *)from->field->data + first, bytes,
+                                   file->error);
+}
+
+// A bare ensemble takes nothing.
+static void take_piece(File *file, const void *context, size_t first, void *piece, size_t bytes) {
+    const LatticeField *to = context;
+    Error fault;
+    if (to->field->type == FIELD_U8 &&
+        !file_require(file, species_validate(to->ensemble->model, piece, (int64_t)bytes, &fault)))
+        error_append(file->error, " (%s)", fault.message);
+    else if (to->field->data)
+        file->failed |= !lattices_copy(to->ensemble, (char *)to->field->data + first, piece, bytes,
+                                       file->error);
+}
+
+// Comes before any other array, and returns the digest of the lattices.
+static uint64_t read_lattices(File *file, const Ensemble *ensemble) {
+    StateField *fields;
+    for (int i = 0, count = ensemble_fields(ensemble, &file->arena, &fields); i < count; i++) {
+        Array array = array_of(&fields[i]);
+        if (fields[i].is_lattice)
+            array_read_pieces(file, &array,
+                              (Pieces){take_piece, &(LatticeField){ensemble, &fields[i]}});
+    }
+    return file->digest;
 }
 
 bool checkpoint_write(const char *path, const char *previous_path, const Provenance *provenance,
@@ -47,7 +84,11 @@ bool checkpoint_write(const char *path, const char *previous_path, const Provena
     int count = list_fields(ensemble, &file.arena, &fields);
     for (int i = 0; i < count; i++) {
         Array array = array_of(&fields[i]);
-        array_write(&file, &array, fields[i].data);
+        if (fields[i].is_lattice)
+            array_write_pieces(&file, &array,
+                               (Pieces){fetch_piece, &(LatticeField){ensemble, &fields[i]}});
+        else
+            array_write(&file, &array, fields[i].data);
     }
     file_seal(&file, "state_digest");
     return file_publish(&file, previous_path);
@@ -64,9 +105,11 @@ bool checkpoint_read(const char *path, Model *model, Ensemble *ensemble, Error *
     size_t value_count = (size_t)(fields[count - 1].rows * fields[count - 1].length);
     double *values = ARENA_NEW(&file.arena, double, value_count);
     fields[count - 1].data = values;
+    ensemble->lattice_digest = read_lattices(&file, ensemble);
     for (int i = 0; i < count; i++) {
         Array array = array_of(&fields[i]);
-        array_read(&file, &array, fields[i].data);
+        if (!fields[i].is_lattice)
+            array_read(&file, &array, fields[i].data);
     }
     file_check_seal(&file, "state_digest");
     Error fault;
@@ -75,4 +118,10 @@ bool checkpoint_read(const char *path, Model *model, Ensemble *ensemble, Error *
     if (!file.failed)
         memcpy(model->values, values, value_count * sizeof *values);
     return file_close(&file);
+}
+
+bool checkpoint_read_lattices(File *file, const Ensemble *ensemble, Error *error) {
+    file->error = error;
+    file_require(file, read_lattices(file, ensemble) == ensemble->lattice_digest);
+    return file_close(file);
 }

@@ -82,6 +82,16 @@ void file_create(File *file, const char *path, FileKind kind, Error *error) {
     attribute_write_text(file, file->id, "program_version", KMC_VERSION);
 }
 
+void file_note_written(File *file, uint64_t bytes) {
+    void *descriptor;
+    if (file->failed || (file->unsent += bytes) < 1 << 26)
+        return;
+    file->unsent = 0;
+    // Only advice: it also frees the cache of what is on the disk, and fsync reports any failure.
+    if (H5Fget_vfd_handle(file->id, H5P_DEFAULT, &descriptor) >= 0)
+        posix_fadvise(*(int *)descriptor, 0, 0, POSIX_FADV_DONTNEED);
+}
+
 static bool synchronise(const char *path, int flags) {
     int descriptor = open(path, flags | O_CLOEXEC);
     if (descriptor < 0)

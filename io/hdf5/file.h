@@ -13,6 +13,7 @@ typedef struct {
     const char *temporary_path; // NULL when reading
     uint64_t size;              // bytes, when reading
     uint64_t digest;            // of the arrays written or read since the last seal
+    uint64_t unsent;            // bytes written since the disk was last told to start
     bool failed;
     Error *error;
     Arena arena; // for anything that is needed until the file is closed
@@ -24,6 +25,9 @@ void file_create(File *file, const char *path, FileKind kind, Error *error);
 // Puts the file in place, on the disk, or leaves no trace of it. The file that it replaces is kept
 // as `previous_path`, unless that is NULL.
 bool file_publish(File *file, const char *previous_path);
+
+// Has the disk start on a large file while the rest is being written.
+void file_note_written(File *file, uint64_t bytes);
 
 void file_open(File *file, const char *path, FileKind kind, Error *error);
 bool file_close(File *file);

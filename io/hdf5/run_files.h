@@ -3,6 +3,7 @@
 #define KMC_HDF5_RUN_FILES_H
 
 #include "io/config/config.h"
+#include "io/hdf5/file.h"
 #include "physics/measure/results.h"
 
 // What was run. Both files store it, with the program's version.
@@ -23,6 +24,9 @@ bool provenance_read(const char *path, Arena *arena, Provenance *provenance, Err
 // `model` was loaded from the file's own provenance, and `ensemble` initialised for it. The stored
 // rates replace the model's, so that another maths library cannot change the trajectory.
 bool checkpoint_read(const char *path, Model *model, Ensemble *ensemble, Error *error);
+// For a bare ensemble, checkpoint_read only checks the lattices. This reads them once it has room,
+// from the same checkpoint, and closes that.
+bool checkpoint_read_lattices(File *file, const Ensemble *ensemble, Error *error);
 
 // `results` came from results_compute on this ensemble.
 bool results_write(const char *path, const Provenance *provenance, const Ensemble *ensemble,

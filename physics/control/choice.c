@@ -139,13 +139,18 @@ bool choose_epoch(const Chooser *chooser, int64_t replica, bool has_lattice, Err
         double until = stage_end(ledger, schedule, state->stage);
         if (!has_lattice)
             return true;
-        if (survey_is_dead(chooser, replica, until)) {
+        bool is_dead;
+        if (!survey_is_dead(chooser, replica, until, &is_dead, error))
+            return false;
+        if (is_dead) {
             skip_dead_time(chooser, replica, schedule, last_change, until);
             return true;
         }
     }
     int row = chooser_row(chooser, replica);
-    outlook.rate = starts_stage ? survey_total_rate(chooser, replica) : (double)events / previous;
+    outlook.rate = starts_stage ? 0 : (double)events / previous;
+    if (starts_stage && !survey_total_rate(chooser, replica, &outlook.rate, error))
+        return false;
     outlook.bound = chooser_bound(chooser, row, outlook.time, outlook.time);
     Method method = best_method(chooser, &outlook);
     if (method != METHOD_DIRECT && (!resolves_time(&outlook) || outlook.bound >= MAX_RATE))

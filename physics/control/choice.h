@@ -7,7 +7,7 @@
 #define KMC_CONTROL_CHOICE_H
 
 #include "physics/compile/bounds.h"
-#include "physics/tiles/grid.h"
+#include "physics/scan/scanner.h"
 
 extern const char *const method_names[METHOD_COUNT];
 
@@ -17,6 +17,7 @@ extern const char *const method_names[METHOD_COUNT];
 
 typedef struct {
     Ensemble *ensemble; // NULL if it only plans
+    Scanner *scanner;   // likewise
     Ledger ledger;      // of the batch
     int64_t replica_count;
     Method asked;
@@ -31,12 +32,17 @@ typedef struct {
 // after a failure.
 bool chooser_init(Chooser *chooser, const Model *model, Batch batch, const EngineOptions *options,
                   Error *error);
-void chooser_attach(Chooser *chooser, Ensemble *ensemble);
+bool chooser_attach(Chooser *chooser, Ensemble *ensemble, int threads, Error *error);
 void chooser_free(Chooser *chooser);
 
 // If not, every replica runs by the direct method in one endless epoch.
 static inline bool chooser_has_tiles(const Chooser *chooser) {
     return chooser->may_use[METHOD_THINNING] || chooser->may_use[METHOD_RELAXATION];
+}
+
+// If so, its lattices need never be on the host.
+static inline bool chooser_only_thins(const Chooser *chooser) {
+    return !chooser->may_use[METHOD_DIRECT] && !chooser->may_use[METHOD_RELAXATION];
 }
 
 // Of a replica of the batch.

@@ -112,11 +112,15 @@ bool chooser_init(Chooser *chooser, const Model *model, Batch batch, const Engin
     return chooser->asked <= METHOD_DIRECT || admit_asked(chooser, options, error);
 }
 
-void chooser_attach(Chooser *chooser, Ensemble *ensemble) {
+bool chooser_attach(Chooser *chooser, Ensemble *ensemble, int threads, Error *error) {
     chooser->ensemble = ensemble;
     chooser->ledger = batch_ledger(ensemble, chooser->compiled.batch);
+    chooser->scanner = ARENA_NEW(&chooser->compiled.arena, Scanner, 1);
+    return scanner_open(chooser->scanner, &chooser->compiled, ensemble->holder, threads, error);
 }
 
 void chooser_free(Chooser *chooser) {
+    if (chooser->scanner)
+        scanner_close(chooser->scanner);
     compiled_free(&chooser->compiled);
 }

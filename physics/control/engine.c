@@ -19,23 +19,26 @@ typedef struct {
 } Switcher;
 
 // The direct method knows its total rate, and the others need a look.
-static void settle_finished(Switcher *self) {
+static bool settle_finished(Switcher *self, Error *error) {
     const Chooser *chooser = &self->chooser;
     for (int64_t replica = 0; replica < chooser->replica_count; replica++) {
         Replica *state = &chooser->ledger.replicas[replica];
+        bool is_dead = false;
         if (!self->is_settled[replica] && state->status == REPLICA_FINISHED &&
-            state->method != METHOD_DIRECT && survey_is_dead(chooser, replica, state->reached))
+            state->method != METHOD_DIRECT &&
+            !survey_is_dead(chooser, replica, state->reached, &is_dead, error))
+            return false;
+        if (is_dead)
             state->status = REPLICA_ABSORBED;
         self->is_settled[replica] = state->status != REPLICA_RUNNING;
     }
+    return true;
 }
 
 static bool save(Engine *engine, Error *error) {
     Switcher *self = (Switcher *)engine;
-    if (self->current && !self->current->save(self->current, error))
-        return false;
-    settle_finished(self);
-    return true;
+    return (!self->current || self->current->save(self->current, error)) &&
+           settle_finished(self, error);
 }
 
 static void update_progress(Switcher *self) {
@@ -158,8 +161,8 @@ Engine *engine_open(const Backend *backend, Ensemble *ensemble, Batch batch,
                        .backend = backend,
                        .options = *options};
     Engine *direct = NULL;
-    if (chooser_init(&self->chooser, ensemble->model, batch, options, error)) {
-        chooser_attach(&self->chooser, ensemble);
+    if (chooser_init(&self->chooser, ensemble->model, batch, options, error) &&
+        chooser_attach(&self->chooser, ensemble, options->threads, error)) {
         self->is_settled = ARENA_NEW(&self->arena, bool, self->chooser.replica_count);
         if (!take_over(self))
             direct = backend->open_direct(ensemble, batch, options, error);

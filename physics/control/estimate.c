@@ -1,7 +1,6 @@
 #include "physics/control/estimate.h"
 
 #include "physics/control/speed.h"
-#include "physics/control/survey.h"
 #include "physics/direct/batch.h"
 #include "physics/state/start.h"
 #include "physics/tiles/driver.h"
@@ -53,6 +52,7 @@ static void add_batch(const Chooser *chooser, Estimate *estimate) {
         fits_gpu &= event_fits_a_launch(compiled, method);
     }
     estimate->uses_lookup &= compiled->fits_lookup;
+    estimate->only_thins &= chooser_only_thins(chooser);
     estimate->useful_threads =
         fmax(estimate->useful_threads,
              chooser_has_tiles(chooser)
@@ -64,7 +64,7 @@ static void add_batch(const Chooser *chooser, Estimate *estimate) {
 
 bool estimate_run(const Model *model, const EngineOptions *options, Estimate *estimate,
                   Error *error) {
-    *estimate = (Estimate){.uses_lookup = true, .gpu_seconds = 0.6};
+    *estimate = (Estimate){.uses_lookup = true, .only_thins = true, .gpu_seconds = 0.6};
     bool ok = true, has_clocks = false;
     double sites = 0;
     for (int point = 0; ok && point < model->point_count;) {
@@ -91,11 +91,13 @@ bool estimate_first_method(const Model *model, const EngineOptions *options, Met
     if (ok && chooser.may_use[METHOD_DIRECT] && chooser_has_tiles(&chooser)) {
         Arena *arena = &chooser.compiled.arena;
         int64_t sites = box_site_count(&chooser.compiled.box);
-        LatticeState state = {ARENA_NEW(arena, uint8_t, sites),
-                              ARENA_NEW(arena, uint32_t, sites * payload_words(model->payload))};
-        ok = start_lattice(model, model->seed, 0, state, error);
-        View view = view_of(&chooser.compiled.tables, 0, state.species, state.payload);
-        rate = ok ? survey_view(&view, sites) : 0;
+        Sites state = {ARENA_NEW(arena, uint8_t, sites),
+                       ARENA_NEW(arena, uint32_t, sites * payload_words(model->payload))};
+        Scanner scanner;
+        ok = scanner_open(&scanner, &chooser.compiled, NULL, options->threads, error) &&
+             start_lattice(&scanner, model->seed, 0, state, error) &&
+             scanner_total_rate(&scanner, (Look){.lattice = state}, &rate, error);
+        scanner_close(&scanner);
         bound = chooser_bound(&chooser, 0, 0, 0);
     }
     if (ok)

@@ -9,6 +9,7 @@ typedef struct {
     double work_bytes;  // beside the ensemble, on the processor that runs it
     double clock_bytes; // that the ensemble may grow by
     bool uses_lookup;   // rates come from a table of neighbourhoods, in every batch
+    bool only_thins;    // every batch runs by thinning alone
     double useful_threads;
     // Rough guesses for the whole run, good only for choosing a device.
     double cpu_seconds; // on one core

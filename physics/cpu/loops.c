@@ -2,6 +2,7 @@
 #include "physics/cpu/loops.h"
 
 #include "physics/direct/commit.h"
+#include "physics/scan/tasks.h"
 #include "physics/tiles/tasks.h"
 
 // Plans and jobs are copied to the stack, where the compiler knows that no store changes them.
@@ -48,6 +49,9 @@ static void do_item(const Task *task, int64_t item, char *scratch) {
     } else if (task->job->source == RATES_FROM_KEYS && task->kind == TASK_RELAX_TILES) {
         const RelaxationJob job = *(const RelaxationJob *)task->job;
         relax_tile(&job, &work);
+    } else if (task_is_scan(task->kind)) {
+        const ScanJob job = *(const ScanJob *)task->job;
+        scan_do(task->kind, &job, &work);
     } else {
         work.source = task->job->source;
         task_do(task->kind, task->job, &work);

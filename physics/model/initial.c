@@ -21,6 +21,13 @@ static void fill_by_trial(Filling *filling) {
     }
 }
 
+bool initial_fail_for_room(const Fill *fill, int64_t wanted, int64_t available, Error *error) {
+    return fail_at(error, &fill->origin,
+                   "asks for %lld sites, but earlier entries left %lld in one replica; lower "
+                   "the counts, or put the narrower entry first",
+                   (long long)wanted, (long long)available);
+}
+
 static bool fill_at_random(Filling *filling, Error *error) {
     const Region *region = &filling->region;
     uint8_t *species = filling->species;
@@ -28,10 +35,7 @@ static bool fill_at_random(Filling *filling, Error *error) {
     FOR_EACH_SITE (region, site)
         available += species[site] == BACKGROUND;
     if (wanted > available)
-        return fail_at(error, &filling->fill->origin,
-                       "asks for %lld sites, but earlier entries left %lld in one replica; lower "
-                       "the counts, or put the narrower entry first",
-                       (long long)wanted, (long long)available);
+        return initial_fail_for_room(filling->fill, wanted, available, error);
     if (filling->fill->placements)
         return fill_by_packing(filling, error);
     if (wanted < available / 16) {
@@ -119,6 +123,15 @@ bool initial_draw(const Model *model, const Point *point, int replica, uint64_t 
     if (given.payload)
         memcpy(state.payload, given.payload, (size_t)site_count * sizeof *given.payload);
     return given.payload || initial_payload_draw(model, point, key, state.payload, error);
+}
+
+bool initial_needs_order(const Model *model) {
+    bool needs_order = model->start.path || model->payload_start.expression;
+    for (int i = 0; i < model->fill_count; i++) {
+        const Fill *fill = &model->fills[i];
+        needs_order |= fill->where || fill->placements;
+    }
+    return needs_order;
 }
 
 int64_t initial_shared_sites(const Fill *first, const Fill *second, const Box *box) {

@@ -3,9 +3,7 @@
 #include <math.h>
 
 #include "physics/lattice/geometry.h"
-#include "physics/random/random.h"
-
-static const uint64_t PAYLOAD_STREAM = UINT64_MAX; // those of the fills count from 0
+#include "physics/model/initial.h"
 
 Scope initial_payload_scope(const Model *model, Arena *arena) {
     static const char *const axes[] = {"position.x", "position.y", "position.z"};
@@ -63,24 +61,20 @@ static bool evaluate_sites(const Model *model, const Point *point, uint32_t *pay
     return done;
 }
 
+PayloadDraw initial_payload_rule(const Model *model, const Point *point, uint64_t key) {
+    if (!model->payload_start.ranges)
+        return (PayloadDraw){0};
+    const int64_t *range = model->payload_start.ranges + 2 * (point - model->points);
+    return (PayloadDraw){key, (uint64_t)range[0], (uint64_t)(range[1] - range[0]) + 1};
+}
+
 bool initial_payload_draw(const Model *model, const Point *point, uint64_t key, uint32_t *payload,
                           Error *error) {
-    const PayloadStart *start = &model->payload_start;
-    int64_t site_count = box_site_count(&point->box);
-    if (model->payload != PAYLOAD_LABELS && model->payload != PAYLOAD_HEIGHTS)
-        return true;
-    if (start->expression)
+    if (model->payload_start.expression)
         return evaluate_sites(model, point, payload, error);
-    if (!start->ranges) {
-        for (int64_t site = 0; site < site_count; site++)
-            payload[site] = (uint32_t)site;
-        return true;
-    }
-    const int64_t *range = start->ranges + 2 * (point - model->points);
-    uint64_t choices = (uint64_t)(range[1] - range[0]) + 1;
-    for (int64_t site = 0; site < site_count; site++) {
-        uint64_t bits = choices > 1 ? random_block(key, PAYLOAD_STREAM, (uint64_t)site).first : 0;
-        payload[site] = (uint32_t)((uint64_t)range[0] + random_below(bits, choices));
-    }
+    PayloadDraw rule = initial_payload_rule(model, point, key);
+    int words = payload_words(model->payload);
+    for (int64_t site = 0, end = box_site_count(&point->box); words && site < end; site++)
+        payload_start_site(&rule, site, payload + site * words, words);
     return true;
 }

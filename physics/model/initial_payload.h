@@ -17,8 +17,8 @@ static inline PayloadRange initial_payload_range(Payload payload) {
 // The parameters, then the Cartesian coordinates of a site. The arena owns the list of names.
 Scope initial_payload_scope(const Model *model, Arena *arena);
 
-// Fills a word for each site, if the model has labels or heights. Safe to call from several
-// threads. Fails if an expression gives a site no whole number in the range.
+// Fills the payload of each site, if the model has one. Safe to call from several threads.
+// Fails if an expression gives a site no whole number in the range.
 bool initial_payload_draw(const Model *model, const Point *point, uint64_t key, uint32_t *payload,
                           Error *error);
 

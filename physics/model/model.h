@@ -179,7 +179,7 @@ typedef struct {
 
 typedef struct {
     uint8_t *species;  // [site]
-    uint32_t *payload; // [site][payload_words], or NULL. Tracers are set up by the caller.
+    uint32_t *payload; // [site][payload_words], or NULL.
 } LatticeState;
 
 typedef enum { START_FROM_RUN, START_FROM_XYZ, START_FROM_LIST } StartFormat;

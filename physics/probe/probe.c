@@ -1,7 +1,6 @@
 #include "physics/probe/probe.h"
 
-#include "physics/model/initial.h"
-#include "physics/random/random.h"
+#include "physics/state/start.h"
 
 bool probe_open(Probe *probe, const Model *model, uint64_t seed, Error *error) {
     *probe = (Probe){.site_count = box_site_count(&model->points[0].box)};
@@ -14,11 +13,14 @@ bool probe_open(Probe *probe, const Model *model, uint64_t seed, Error *error) {
         return false;
     Arena *arena = &probe->compiled.arena;
     size_t sites = (size_t)probe->site_count, words = (size_t)payload_words(model->payload);
-    LatticeState state = {ARENA_NEW(arena, uint8_t, sites),
-                          words ? ARENA_NEW(arena, uint32_t, (sites * words)) : NULL};
+    Sites state = {ARENA_NEW(arena, uint8_t, sites),
+                   words ? ARENA_NEW(arena, uint32_t, (sites * words)) : NULL};
     probe->view = view_of(&probe->compiled.tables, 0, state.species, state.payload);
-    return initial_draw(model, &model->points[0], 0, random_key(seed, 0, 0, RANDOM_INITIAL_STATE),
-                        state, error);
+    Scanner scanner;
+    bool ok = scanner_open(&scanner, &probe->compiled, NULL, 1, error) &&
+              start_lattice(&scanner, seed, 0, state, error);
+    scanner_close(&scanner);
+    return ok;
 }
 
 void probe_free(Probe *probe) {

@@ -1,6 +1,7 @@
 #include "physics/state/ensemble.h"
 
 #include "physics/model/species_set.h"
+#include "physics/state/lattices.h"
 
 TallyLayout tally_layout(const Model *model) {
     TallyLayout layout = {.species_count = model->species_count};
@@ -57,15 +58,10 @@ int ledger_arrays(Ledger *ledger, LedgerArray arrays[LEDGER_ARRAY_COUNT]) {
 double ensemble_bytes(const Model *model) {
     Ledger ledger = ledger_shape(model);
     LedgerArray arrays[LEDGER_ARRAY_COUNT];
-    double each = sizeof(Replica), bytes = 0;
+    double each = sizeof(Replica);
     for (int i = ledger_arrays(&ledger, arrays); i--;)
         each += 8 * (double)arrays[i].words;
-    for (int i = 0; i < model->point_count; i++) {
-        const Box *box = &model->points[i].box;
-        double sites = (double)box->size[0] * box->size[1] * box->size[2] * box->basis_count;
-        bytes += (each + sites * (1 + 4 * payload_words(model->payload))) * model->replicas;
-    }
-    return bytes;
+    return each * model->point_count * model->replicas + lattice_bytes(model);
 }
 
 static void init_schedules(Ensemble *ensemble) {
@@ -93,7 +89,7 @@ static void init_schedules(Ensemble *ensemble) {
     }
 }
 
-void ensemble_init(Ensemble *ensemble, const Model *model, uint64_t seed) {
+void ensemble_init_bare(Ensemble *ensemble, const Model *model, uint64_t seed) {
     *ensemble = (Ensemble){.model = model,
                            .seed = seed,
                            .replica_count = (int64_t)model->point_count * model->replicas,
@@ -109,10 +105,11 @@ void ensemble_init(Ensemble *ensemble, const Model *model, uint64_t seed) {
     for (int i = 0; i < model->point_count; i++)
         ensemble->first_site[i + 1] =
             ensemble->first_site[i] + box_site_count(&model->points[i].box) * model->replicas;
-    ensemble->species = ARENA_NEW(arena, uint8_t, ensemble->first_site[model->point_count]);
-    if (model->payload)
-        ensemble->payload = arena_allocate(arena, (size_t)ensemble->first_site[model->point_count],
-                                           payload_words(model->payload) * sizeof(uint32_t));
+}
+
+void ensemble_init(Ensemble *ensemble, const Model *model, uint64_t seed) {
+    ensemble_init_bare(ensemble, model, seed);
+    ensemble_add_lattices(ensemble, NULL, NULL);
 }
 
 void ensemble_add_clocks(Ensemble *ensemble) {
@@ -123,6 +120,7 @@ void ensemble_add_clocks(Ensemble *ensemble) {
 
 void ensemble_free(Ensemble *ensemble) {
     arena_free(&ensemble->arena);
+    arena_free(&ensemble->lattice_arena);
     *ensemble = (Ensemble){0};
 }
 
@@ -240,24 +238,25 @@ int ensemble_fields(const Ensemble *ensemble, Arena *arena, StateField **fields)
     int count = 0;
     *fields = NULL;
     ARENA_APPEND(arena, *fields, count,
-                 (StateField){"species", FIELD_U8, ensemble->species, 1, sites, sites});
+                 (StateField){"species", FIELD_U8, ensemble->species, 1, sites, sites, true});
     int64_t words = sites * payload_words(ensemble->model->payload);
     if (words)
         ARENA_APPEND(arena, *fields, count,
-                     (StateField){"payload", FIELD_U32, ensemble->payload, 1, words, words});
+                     (StateField){"payload", FIELD_U32, ensemble->payload, 1, words, words, true});
     for (size_t i = 0; i < sizeof columns / sizeof *columns; i++)
         ARENA_APPEND(arena, *fields, count,
                      (StateField){columns[i].name, columns[i].type,
                                   (char *)ledger.replicas + columns[i].offset, replicas, 1,
-                                  sizeof(Replica) / 8});
+                                  sizeof(Replica) / 8, false});
     LedgerArray arrays[LEDGER_ARRAY_COUNT];
     for (int i = 0, total = ledger_arrays(&ledger, arrays); i < total; i++)
         ARENA_APPEND(arena, *fields, count,
                      (StateField){arrays[i].name, arrays[i].type, *arrays[i].data, replicas,
-                                  arrays[i].words, arrays[i].words});
+                                  arrays[i].words, arrays[i].words, false});
     if (ensemble->clocks)
-        ARENA_APPEND(arena, *fields, count,
-                     (StateField){CLOCKS_FIELD, FIELD_F64, ensemble->clocks, 1, sites, sites});
+        ARENA_APPEND(
+            arena, *fields, count,
+            (StateField){CLOCKS_FIELD, FIELD_F64, ensemble->clocks, 1, sites, sites, false});
     return count;
 }
 
@@ -278,12 +277,6 @@ static bool replica_is_valid(const Replica *state, const Schedule *schedule) {
 
 bool ensemble_validate(const Ensemble *ensemble, Error *error) {
     const Model *model = ensemble->model;
-    uint8_t highest = 0;
-    for (int64_t i = 0, sites = ensemble->first_site[model->point_count]; i < sites; i++)
-        highest = ensemble->species[i] > highest ? ensemble->species[i] : highest;
-    if (highest >= model->species_count)
-        return fail_system(error, "a site holds species %d, but the model has only %d", highest + 1,
-                           model->species_count);
     for (int64_t i = 0; i < ensemble->replica_count; i++)
         if (ensemble->ledger.replicas[i].stage >= (uint64_t)model->stage_count ||
             !replica_is_valid(&ensemble->ledger.replicas[i],
@@ -306,7 +299,7 @@ static void reopen(Replica *state, const Point *point) {
 
 void ensemble_extend(Ensemble *ensemble, const Model *longer) {
     Ensemble extended;
-    ensemble_init(&extended, longer, ensemble->seed);
+    ensemble_init_bare(&extended, longer, ensemble->seed);
     if (ensemble->clocks)
         ensemble_add_clocks(&extended);
     StateField *from, *to;
@@ -314,12 +307,17 @@ void ensemble_extend(Ensemble *ensemble, const Model *longer) {
     for (int i = ensemble_fields(ensemble, &ensemble->arena, &from); i--;) {
         int64_t size = field_item_bytes(to[i].type);
         int64_t length = from[i].length < to[i].length ? from[i].length : to[i].length;
-        for (int64_t row = 0; row < to[i].rows; row++)
+        for (int64_t row = 0; row < to[i].rows && !to[i].is_lattice; row++)
             memcpy((char *)to[i].data + row * to[i].pitch * size,
                    (char *)from[i].data + row * from[i].pitch * size, (size_t)(length * size));
     }
     for (int64_t i = 0; i < extended.replica_count; i++)
         reopen(&extended.ledger.replicas[i], &longer->points[i / longer->replicas]);
-    ensemble_free(ensemble);
+    extended.species = ensemble->species;
+    extended.payload = ensemble->payload;
+    extended.holder = ensemble->holder;
+    extended.lattice_arena = ensemble->lattice_arena;
+    extended.lattice_digest = ensemble->lattice_digest;
+    arena_free(&ensemble->arena);
     *ensemble = extended;
 }

@@ -1,4 +1,4 @@
-// The whole state of a run on the host: every replica of every sweep point, with its samples.
+// The whole state of a run: every replica of every sweep point, with its samples.
 // Replica r of point p has index p * Model.replicas + r.
 #ifndef KMC_STATE_ENSEMBLE_H
 #define KMC_STATE_ENSEMBLE_H
@@ -15,9 +15,13 @@ typedef struct {
     Ledger ledger;          // replicas, tallies and samples
     int64_t row_time_count; // in Ledger.row_times
     int64_t *first_site;    // [point_count + 1] where each point's lattices start in `species`
-    uint8_t *species;       // the lattices, one after another
-    uint32_t *payload;      // likewise, with payload_words a site; NULL if there is none
-    double *clocks;         // likewise: the relaxation method's clocks; NULL until that is used
+    double *clocks;         // of the relaxation method, for each site; NULL until that is used
+    // See lattices.h.
+    uint8_t *species;         // the lattices, one after another; NULL in a bare ensemble
+    uint32_t *payload;        // likewise, with payload_words a site; NULL if there is none
+    struct Processor *holder; // borrowed; in whose memory these two are, or NULL for the host's
+    Arena lattice_arena;
+    uint64_t lattice_digest; // of those in the checkpoint that it was read from
 } Ensemble;
 
 TallyLayout tally_layout(const Model *model);
@@ -28,6 +32,8 @@ int32_t first_tracer_tally(const Model *model, int species);
 double ensemble_bytes(const Model *model);
 // All zero. ensemble_start or a checkpoint fills it.
 void ensemble_init(Ensemble *ensemble, const Model *model, uint64_t seed);
+// Likewise, with no lattices yet.
+void ensemble_init_bare(Ensemble *ensemble, const Model *model, uint64_t seed);
 void ensemble_add_clocks(Ensemble *ensemble);
 void ensemble_free(Ensemble *ensemble);
 
@@ -71,6 +77,7 @@ typedef struct {
     FieldType type;
     void *data; // `rows` runs of `length` items, which start `pitch` items apart
     int64_t rows, length, pitch;
+    bool is_lattice; // one run, which lattices_copy reaches
 } StateField;
 
 // One of the ledger's arrays that have the same number of 8-byte words for each replica.
@@ -87,7 +94,7 @@ int ledger_arrays(Ledger *ledger, LedgerArray arrays[LEDGER_ARRAY_COUNT]);
 #define CLOCKS_FIELD "site_clocks" // is there only if Ensemble.clocks is
 
 int ensemble_fields(const Ensemble *ensemble, Arena *arena, StateField **fields);
-// Refuses a state that an engine could not safely run, such as a species out of range.
+// Refuses a state that an engine could not safely run. It does not look at the lattices.
 bool ensemble_validate(const Ensemble *ensemble, Error *error);
 
 // Carries `ensemble` over to `longer`, the same model with an end that is no earlier. The run then

@@ -8,6 +8,14 @@ static int64_t batch_sites(const TiledRun *run) {
     return run->chooser->replica_count * run->plan.grid.site_count;
 }
 
+static bool take_lattices(TiledRun *run, Sites *lattices, Error *error) {
+    *lattices = run->lattices;
+    return run->chooser->ensemble->holder ||
+           (TILED_MIRROR(run, lattices->species, run->lattices.species, batch_sites(run), error) &&
+            TILED_MIRROR(run, lattices->payload, run->lattices.payload,
+                         batch_sites(run) * run->plan.grid.payload_words, error));
+}
+
 static bool load(TiledRun *run, Error *error) {
     ThinningRun *self = (ThinningRun *)run;
     ThinningJob *job = &self->job;
@@ -20,10 +28,7 @@ static bool load(TiledRun *run, Error *error) {
     // About a millisecond's work for a GPU; later windows follow the speed.
     self->attempts_a_window = (run->processor->shares_memory ? 1e6 : 3e7) /
                               (double)batch_sites(run) * run->options.window_scale;
-    return TILED_MIRROR(run, job->lattices.species, run->lattices.species, batch_sites(run),
-                        error) &&
-           TILED_MIRROR(run, job->lattices.payload, run->lattices.payload,
-                        batch_sites(run) * run->plan.grid.payload_words, error) &&
+    return take_lattices(run, &job->lattices, error) &&
            TILED_MIRROR(run, job->clocks, NULL, replicas * run->plan.grid.tile_count, error) &&
            TILED_MIRROR(run, job->streams, self->streams, replicas, error) &&
            TILED_MIRROR(run, job->candidate_spans, candidates->of_root, candidates->root_count,
@@ -124,6 +129,8 @@ static bool run_windows(TiledRun *run, Error *error) {
 }
 
 static bool save(TiledRun *run, Error *error) {
+    if (run->chooser->ensemble->holder)
+        return true;
     Sites from = ((ThinningRun *)run)->job.lattices;
     Processor *processor = run->processor;
     size_t sites = (size_t)batch_sites(run), words = (size_t)run->plan.grid.payload_words;

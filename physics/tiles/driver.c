@@ -165,12 +165,8 @@ static bool prepare(TiledRun *run, Error *error) {
     describe_batch(run);
     run->method->shape(run);
     compiled_use_frame(compiled, run->plan.grid.frame);
-    run->plan.tables = compiled->tables;
-    TableArray arrays[TABLE_ARRAY_COUNT];
-    for (int i = table_arrays(compiled, &run->plan.tables, arrays); i--;)
-        if (arrays[i].bytes && !run->processor->mirror(run->processor, arrays[i].data,
-                                                       *arrays[i].data, arrays[i].bytes, error))
-            return false;
+    if (!processor_mirror_tables(run->processor, compiled, &run->plan.tables, error))
+        return false;
     run->sums = ARENA_NEW(&run->arena, TallySum, sum_count(run));
     update_progress(run);
     return TILED_MIRROR(run, run->plan.windows, run->windows, run->chooser->replica_count, error) &&

@@ -2,7 +2,7 @@
 #ifndef KMC_TILES_PROCESSOR_H
 #define KMC_TILES_PROCESSOR_H
 
-#include "physics/engine.h"
+#include "physics/compile/compile.h"
 #include "physics/tiles/task.h"
 #include "physics/tiles/window.h"
 
@@ -33,5 +33,9 @@ typedef Processor *ProcessorOpen(const EngineOptions *options, EngineProgress *p
                                  Error *error);
 
 ProcessorOpen processor_open_cpu;
+
+// Makes `tables` the compiled ones, with their arrays in the processor's memory.
+bool processor_mirror_tables(Processor *processor, const Compiled *compiled, Tables *tables,
+                             Error *error);
 
 #endif

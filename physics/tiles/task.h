@@ -2,7 +2,15 @@
 #ifndef KMC_TILES_TASK_H
 #define KMC_TILES_TASK_H
 
+#include <stdbool.h>
+
 typedef enum {
+    // With a ScanJob.
+    TASK_DRAW_SITES,
+    TASK_BIN_PLACES,
+    TASK_COUNT_SITES,
+    TASK_SURVEY_SITES,
+
     TASK_THIN_REGIONS, // with a ThinningJob; the rest take a RelaxationJob
     TASK_DRAW_CLOCKS,
     TASK_LIST_TILES,
@@ -12,5 +20,9 @@ typedef enum {
 } TaskKind;
 
 enum { TASK_KIND_COUNT = TASK_COMMIT_TILES + 1 };
+
+static inline bool task_is_scan(TaskKind kind) {
+    return kind <= TASK_SURVEY_SITES;
+}
 
 #endif

@@ -28,6 +28,8 @@ PORTABLE void task_do(TaskKind kind, const TiledPlan *plan, const Work *work) {
     case TASK_COMMIT_TILES:
         commit_tiles(job, work);
         break;
+    default: // see scan/tasks.h
+        break;
     }
 }
 

@@ -1,7 +1,35 @@
 #include "validation/unit/engine_run.h"
 
+#include "physics/rates/apply.h"
 #include "physics/state/start.h"
 #include "validation/unit/support.h"
+
+void count_levels(const Compiled *compiled, LatticeState state, int64_t *tallies) {
+    const Model *model = compiled->model;
+    int64_t sites = box_site_count(&compiled->box);
+    for (int basis = 0; basis < compiled->box.basis_count; basis++) {
+        int64_t *of_type =
+            tallies + (size_t)model->lattice.sites[basis].type * model->species_count;
+        for (int64_t site = basis; site < sites; site += compiled->box.basis_count)
+            of_type[state.species[site]]++;
+    }
+    View view = view_of(&compiled->tables, 0, state.species, state.payload);
+    Arena arena = {0};
+    TallyLayout layout = tally_layout(model);
+    Pending sums = {ARENA_NEW(&arena, Wide, layout.level_count), 1, false};
+    for (int64_t site = 0; site < sites && layout.level_count > layout.first_cluster; site++) {
+        Position at = position_of(&compiled->tables.geometry, site);
+        tally_clusters(&view, &at, match_start(&view, compiled->tables.census_roots, &at), &sums);
+        if (model->payload == PAYLOAD_HEIGHTS)
+            tally_height(&compiled->tables, &sums, state.payload[site], 1);
+        else if (model->payload == PAYLOAD_TRACERS &&
+                 species_set_has(&model->traced, state.species[site]))
+            tally_tracer(&view, &sums, first_tracer_tally(model, state.species[site]), site, 1);
+    }
+    for (int i = layout.first_cluster; i < layout.level_count; i++)
+        tallies[i] += (int64_t)sums.slots[i];
+    arena_free(&arena);
+}
 
 // Returns whether the batch has finished.
 static bool run_slices(Ensemble *ensemble, Batch batch, const EngineChoice *choice,

@@ -2,7 +2,7 @@
 #ifndef KMC_UNIT_ENGINE_RUN_H
 #define KMC_UNIT_ENGINE_RUN_H
 
-#include "physics/engine.h"
+#include "physics/compile/compile.h"
 
 typedef struct {
     EngineOpen *open;
@@ -15,5 +15,7 @@ void run_to_end(const Model *model, const EngineChoice *engines, int engine_coun
                 Ensemble *ensemble);
 // Every field of the checkpoint, to the bit.
 void assert_same_state(const Ensemble *a, const Ensemble *b);
+// Adds a whole lattice's levels to `tallies`, in the plainest way.
+void count_levels(const Compiled *compiled, LatticeState state, int64_t *tallies);
 
 #endif
