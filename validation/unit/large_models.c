@@ -4,6 +4,8 @@
 #include "physics/random/random.h"
 #include "validation/unit/random_model.h"
 
+enum { EVENTS = 3000 }; // shared among the replicas of a model
+
 // Grows each axis in turn, but leaves one in four as thin as it is.
 static Box enlarge(Box box, int dimensions, double sites, uint64_t seed) {
     for (int axis = 0; axis < dimensions; axis++) {
@@ -28,8 +30,8 @@ bool large_random_model(uint64_t seed, Method method, Model *model) {
     for (int i = 0; i < model->point_count; i++) {
         Point *point = &model->points[i];
         point->box = box;
-        point->event_limit =
-            point->event_limit ? 3000 : 3000 * (uint64_t)(method == METHOD_RELAXATION);
+        if (point->event_limit || method == METHOD_RELAXATION)
+            point->event_limit = EVENTS / (uint64_t)(model->replicas * model->point_count);
         point->until_threshold = (int64_t)((double)point->until_threshold * growth);
         int64_t *counts = ARENA_NEW(&model->arena, int64_t, model->fill_count);
         for (int fill = 0; fill < model->fill_count; fill++)
