@@ -142,7 +142,7 @@ class Benchmark:
         self.methods = METHODS if arguments.method == "all" else (arguments.method,)
         most_seconds = arguments.most_seconds or MOST_SECONDS[arguments.device]
         self.effort = Effort(arguments.least_seconds, most_seconds)
-        self.speeds: dict[Row, float] = {}
+        self.runs: dict[Row, list[KmcTiming]] = {}
         self.has_failed = False
 
     @contextmanager
@@ -155,13 +155,12 @@ class Benchmark:
 
     def print_row(self, row: Row) -> None:
         timings = time_kmc(self.programs.kmc, row, self.methods, self.effort)
-        runs = timings[self.methods[0]]
-        self.speeds[row] = events_per_second(runs)
+        runs = self.runs[row] = timings[self.methods[0]]
         print_line(row_cells(row, runs) + (comparison_cells(timings) if self.methods[1:] else []))
 
     def print_peer(self, row: Row, peer: Peer) -> None:
-        theirs, ours = peer.measure(), self.speeds[row]
-        speeds = [short_number(theirs), short_number(ours), f"{ours / theirs:.2f}x"]
+        theirs, ours = peer.measure(), events_per_second(self.runs[row])
+        speeds = [short_number(theirs), speed_cell(self.runs[row]), f"{ours / theirs:.2f}x"]
         print_line([row.name, row.interval, peer.name, *speeds])
 
     def run(self, rows: Sequence[Row]) -> None:
@@ -180,7 +179,7 @@ class Benchmark:
                 print()
                 print_heading(PEER_COLUMNS)
             for row, peer in sorted(peers, key=lambda pair: pair[1].is_beside):
-                if row in self.speeds:
+                if row in self.runs:
                     with self.reporting_failure(peer.name, row):
                         self.print_peer(row, peer)
 
