@@ -86,20 +86,20 @@ static void close_processor(Processor *processor) {
 
 Processor *processor_open_gpu(const EngineOptions *options, EngineProgress *progress,
                               Error *error) {
-    // The thinning kernel has the registers for this many regions on a multiprocessor.
-    enum { MOST_REGIONS = 4, LEAST_BYTES = 30 << 10, RESERVED_BYTES = 1 << 10 };
+    // The thinning kernel has the registers for this many regions on a multiprocessor, and a
+    // thread for about every other tile.
+    enum { MOST_REGIONS = 2, MOST_TILES = 1200, BYTES_A_TILE = 82 };
     int multiprocessors, shared_bytes;
     if (!card_attribute(cudaDevAttrMultiProcessorCount, &multiprocessors, error) ||
         !card_attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor, &shared_bytes, error))
         return NULL;
     int regions =
-        shared_bytes / LEAST_BYTES < MOST_REGIONS ? shared_bytes / LEAST_BYTES : MOST_REGIONS;
+        shared_bytes >= MOST_REGIONS * MOST_TILES * BYTES_A_TILE * 3 / 4 ? MOST_REGIONS : 1;
+    int tiles = (int)fmin(MOST_TILES, (shared_bytes / (double)regions - 6000) / BYTES_A_TILE);
     DeviceMemory memory = {0};
     GpuProcessor *self = ARENA_NEW(&memory.arena, GpuProcessor, 1);
-    // What is left of the shared memory serves as the cache for the tables.
-    size_t fast_bytes = (size_t)(shared_bytes / 8 * 7 / regions - RESERVED_BYTES);
-    *self = (GpuProcessor){.processor = {mirror, copy, clear, run, close_processor, false,
-                                         fast_bytes, regions * multiprocessors},
+    *self = (GpuProcessor){.processor = {mirror, copy, clear, run, close_processor, false, tiles,
+                                         regions * multiprocessors},
                            .memory = memory,
                            .launcher.progress = progress,
                            .slice_seconds = options->slice_seconds};

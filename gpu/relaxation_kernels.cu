@@ -1,3 +1,5 @@
+// A frame is small, so its sites are counted in 32 bits.
+#define KMC_SMALL_BOX
 #include "gpu/task_kernel.cuh"
 
 template <TaskKind KIND, RateSource SOURCE = RATES_FROM_KEYS, bool SURELY_SHARED = false>
@@ -13,8 +15,6 @@ TaskKernel relaxation_kernel(TaskKind kind, RateSource source, bool in_shared) {
                         : kernel<TASK_DRAW_CLOCKS, RATES_FROM_EVALUATOR>();
     case TASK_LIST_TILES:
         return kernel<TASK_LIST_TILES>();
-    case TASK_PUBLISH_EVENTS:
-        return kernel<TASK_PUBLISH_EVENTS>();
     case TASK_COMMIT_TILES:
         return kernel<TASK_COMMIT_TILES>();
     default:

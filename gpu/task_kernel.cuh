@@ -1,8 +1,7 @@
-// One kernel for any task. A frame is small, so its sites are counted in 32 bits.
+// One kernel for any task.
 #ifndef KMC_GPU_TASK_KERNEL_CUH
 #define KMC_GPU_TASK_KERNEL_CUH
 
-#define KMC_SMALL_BOX
 #include "gpu/task_kernels.h"
 #include "physics/tiles/tasks.h"
 

@@ -4,6 +4,17 @@
 
 #include "physics/base/portable.h"
 
+PORTABLE uint32_t load_atomically(const uint32_t *word) {
+#ifdef __CUDACC__
+    return *(const volatile uint32_t *)word;
+#else
+    return __atomic_load_n(word, __ATOMIC_RELAXED);
+#endif
+}
+
+// The linter does not see that the built-in functions write.
+// NOLINTBEGIN(readability-non-const-parameter)
+
 // These two return the old value.
 PORTABLE uint32_t add_atomically(uint32_t *word, uint32_t added) {
 #ifdef __CUDACC__
@@ -17,13 +28,23 @@ PORTABLE uint32_t raise_atomically(uint32_t *word, uint32_t value) {
 #ifdef __CUDACC__
     return atomicMax(word, value);
 #else
-    uint32_t old = __atomic_load_n(word, __ATOMIC_RELAXED);
+    uint32_t old = load_atomically(word);
     while (old < value && !__atomic_compare_exchange_n(word, &old, value, true, __ATOMIC_RELAXED,
                                                        __ATOMIC_RELAXED)) {
     }
     return old;
 #endif
 }
+
+PORTABLE void long_add_atomically(uint64_t *word, uint64_t added) {
+#ifdef __CUDACC__
+    atomicAdd((unsigned long long *)word, (unsigned long long)added);
+#else
+    __atomic_fetch_add(word, added, __ATOMIC_RELAXED);
+#endif
+}
+
+// NOLINTEND(readability-non-const-parameter)
 
 // A word at a time from the low end, passing on each carry. The sum is right once every thread is
 // done.

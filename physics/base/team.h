@@ -10,6 +10,11 @@ typedef struct {
     int lane, width;
 } Team;
 
+PORTABLE Team one_lane(void) {
+    Team team = {0, 1};
+    return team;
+}
+
 #ifdef __CUDACC__
 // Makes what the lanes have written visible to one another.
 PORTABLE void team_sync(void) {
@@ -21,16 +26,29 @@ PORTABLE bool teams_any(bool condition) {
     return __any_sync(~0u, condition);
 }
 
-// For a team that is a whole warp.
-PORTABLE uint64_t team_least(uint64_t value) {
+// These four are for a team that is a whole warp.
+PORTABLE uint32_t team_least_word(uint32_t value) {
 #if __CUDA_ARCH__ >= 800
-    uint32_t high = __reduce_min_sync(~0u, (uint32_t)(value >> 32));
-    return (uint64_t)high << 32 |
-           __reduce_min_sync(~0u, value >> 32 == high ? (uint32_t)value : ~0u);
+    return __reduce_min_sync(~0u, value);
 #else
     for (int distance = 1; distance < 32; distance *= 2)
-        value = min(value, (uint64_t)__shfl_xor_sync(~0u, (unsigned long long)value, distance));
+        value = min(value, __shfl_xor_sync(~0u, value, distance));
     return value;
+#endif
+}
+
+PORTABLE uint64_t team_least(uint64_t value) {
+    uint32_t high = team_least_word((uint32_t)(value >> 32));
+    return (uint64_t)high << 32 | team_least_word(value >> 32 == high ? (uint32_t)value : ~0u);
+}
+
+PORTABLE uint32_t team_union(uint32_t bits) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_or_sync(~0u, bits);
+#else
+    for (int distance = 1; distance < 32; distance *= 2)
+        bits |= __shfl_xor_sync(~0u, bits, distance);
+    return bits;
 #endif
 }
 
@@ -55,6 +73,14 @@ PORTABLE void team_sync(void) {
 
 PORTABLE bool teams_any(bool condition) {
     return condition;
+}
+
+PORTABLE uint32_t team_least_word(uint32_t value) {
+    return value;
+}
+
+PORTABLE uint32_t team_union(uint32_t bits) {
+    return bits;
 }
 
 PORTABLE uint64_t team_least(uint64_t value) {

@@ -44,10 +44,10 @@ void compiled_reach(Compiled *compiled, Reach *reads, Reach *writes) {
 
 static void place_in_frame(const Compiled *compiled, Offset *offset, void *context) {
     const int32_t *size = context;
-    int32_t linear = 0;
+    int64_t linear = 0; // one that does not fit has left no inner cell to use it
     for (int axis = 2; axis >= 0; axis--)
         linear = linear * size[axis] + offset_along(&compiled->tables.geometry, offset, axis);
-    offset->linear = linear * compiled->box.basis_count + offset->basis;
+    offset->linear = (int32_t)(linear * compiled->box.basis_count + offset->basis);
 }
 
 static void copy_borrowed_arrays(Compiled *compiled) {
@@ -62,5 +62,8 @@ void compiled_use_frame(Compiled *compiled, const int32_t size[3]) {
     if (compiled->is_borrowed)
         copy_borrowed_arrays(compiled);
     visit_reads(compiled, place_in_frame, (void *)size);
-    compiled->tables.geometry.inner[0] = 0;
+    Geometry *geometry = &compiled->tables.geometry;
+    uint32_t cells = geometry->size[0].value, margin = geometry->margin[0];
+    bool is_box = memcmp(size, compiled->box.size, sizeof compiled->box.size) == 0;
+    geometry->inner[0] = is_box && cells > 2 * margin ? cells - 2 * margin : 0;
 }

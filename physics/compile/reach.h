@@ -12,8 +12,8 @@ typedef struct {
 // Reads include writes.
 void compiled_reach(Compiled *compiled, Reach *reads, Reach *writes);
 
-// Makes every Offset.linear one for a frame of `size` cells. From then on, a Position that is inner
-// lies in such a frame, and position_of gives none that is.
+// Makes every Offset.linear one for a frame of `size` cells. Unless that is the box's own size, a
+// Position that is inner then lies in such a frame, and position_of gives none that is.
 void compiled_use_frame(Compiled *compiled, const int32_t size[3]);
 
 #endif

@@ -4,7 +4,7 @@
 
 const char *const method_names[METHOD_COUNT] = {"auto", "direct", "thinning", "relaxation"};
 
-static const int tile_sites[METHOD_COUNT] = {[METHOD_THINNING] = 64, [METHOD_RELAXATION] = 1024};
+static const int tile_sites[METHOD_COUNT] = {[METHOD_THINNING] = 64, [METHOD_RELAXATION] = 512};
 
 // "auto" leaves smaller lattices to the direct method.
 static const double FEWEST_TILED_SITES = 1 << 14;

@@ -22,9 +22,17 @@ PORTABLE int32_t key_at(const View *view, const Position *at) {
     const KeyRecipe *keys = &view->tables->keys;
     Span span = keys->digits_of_basis[at->basis];
     int32_t key = first_key_at(keys, at);
-    for (int i = span.first; i < span.first + span.count; i++)
-        key +=
-            keys->parts[keys->digits[i].first_part + species_at(view, at, &keys->digits[i].site)];
+    // On the GPU a few digits go together, so that their loads overlap.
+    enum { TOGETHER = IS_DEVICE_CODE ? 5 : 1 };
+    NOT_UNROLLED
+    for (int first = 0; first < span.count; first += TOGETHER) {
+        UNROLLED
+        for (int i = first; i < first + TOGETHER; i++) {
+            const KeyDigit *digit = &keys->digits[span.first + (i < span.count ? i : first)];
+            int32_t part = keys->parts[digit->first_part + species_at(view, at, &digit->site)];
+            key += i < span.count ? part : 0;
+        }
+    }
     return key;
 }
 

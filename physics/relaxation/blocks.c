@@ -9,7 +9,7 @@ void lay_out_blocks(RelaxationJob *job, const Compiled *compiled) {
     job->clock_count = grid->basis_count;
     for (int i = 0; i < 3; i++) {
         int32_t width = tile_width(&grid->axes[i], 0);
-        grid->frame[i] = frame_cells(&grid->axes[i], 1);
+        grid->frame[i] = frame_cells(&grid->axes[i]);
         job->core.size[i] = make_divisor(width);
         job->clock_count *= width;
     }
@@ -21,6 +21,7 @@ void lay_out_blocks(RelaxationJob *job, const Compiled *compiled) {
     job->event_bytes =
         (int32_t)sizeof(LoggedEvent) + (most_writes * grid->payload_words + 1) / 2 * 8;
     block_add_part(end, job->clock_count, sizeof(double));
+    job->layout.has_clocks = block_add_part(end, job->clock_count / CLOCK_GROUP, 1);
     job->layout.species = block_add_part(end, frame_site_count(grid), 1);
     job->layout.payload =
         block_add_part(end, frame_site_count(grid) * grid->payload_words, sizeof(uint32_t));
@@ -29,7 +30,45 @@ void lay_out_blocks(RelaxationJob *job, const Compiled *compiled) {
     job->layout.earliest =
         block_add_part(end, job->clock_count / CLOCK_GROUP + INBOX_CAPACITY, sizeof(double));
     job->layout.inbox = block_add_part(end, INBOX_CAPACITY, sizeof(Letter));
+    job->layout.window = block_add_part(end, 1, sizeof(Window));
     job->layout.counter = block_add_part(end, 1, sizeof(uint32_t));
+}
+
+// Copies `count` sites to the frame, or from it.
+static void transfer_sites(const Grid *grid, Sites frame, int32_t in_frame, Sites lattice,
+                           int64_t in_box, size_t count, bool loads) {
+    size_t words = (size_t)grid->payload_words;
+    uint8_t *own = frame.species + in_frame, *stored = lattice.species + in_box;
+    memcpy(loads ? own : stored, loads ? stored : own, count);
+    if (!words)
+        return;
+    uint32_t *own_words = frame.payload + in_frame * words,
+             *stored_words = lattice.payload + in_box * words;
+    memcpy(loads ? own_words : stored_words, loads ? stored_words : own_words,
+           count * words * sizeof(uint32_t));
+}
+
+static void load_frame(const Grid *grid, const Frame *frame, Sites lattice, uint8_t outside) {
+    const Axis *axes = grid->axes;
+    for (int32_t row = 0; row < grid->frame[1] * grid->frame[2]; row++)
+        for (int32_t cell[3] = {0, row % grid->frame[1], row / grid->frame[1]}, run;
+             cell[0] < grid->frame[0]; cell[0] += run) {
+            uint32_t ring[3];
+            bool is_void = false;
+            for (int i = 0; i < 3; i++) {
+                ring[i] = (uint32_t)ring_cell(&axes[i], frame->origin[i] + cell[i]);
+                is_void |= (int32_t)ring[i] >= axes[i].cells;
+            }
+            run = ((int32_t)ring[0] < axes[0].cells ? axes[0].cells : axes[0].length) -
+                  (int32_t)ring[0];
+            run = run < grid->frame[0] - cell[0] ? run : grid->frame[0] - cell[0];
+            size_t count = (size_t)run * grid->basis_count;
+            if (is_void)
+                memset(frame->sites.species + frame_cell_start(grid, cell), outside, count);
+            else
+                transfer_sites(grid, frame->sites, frame_cell_start(grid, cell), lattice,
+                               grid_site(grid, ring, 0), count, true);
+        }
 }
 
 static void transfer_tile(const RelaxationRun *self, int64_t index, char *block, bool loads) {
@@ -41,12 +80,16 @@ static void transfer_tile(const RelaxationRun *self, int64_t index, char *block,
         return;
     Frame frame = tile_frame(job, &tile, block);
     Sites lattice = sites_of_replica(grid, self->run.lattices, tile.replica);
-    frame_transfer(grid, (Team){0, 1}, &frame, lattice, loads ? FRAME_LOAD_ALL : FRAME_STORE_INSIDE,
-                   (uint8_t)job->plan.tables.species_count);
+    if (loads)
+        load_frame(grid, &frame, lattice, (uint8_t)job->plan.tables.species_count);
     double *own = (double *)block,
            *stored = ensemble->clocks + (lattice.species - ensemble->species);
-    for (int32_t clock = 0; clock < job->clock_count && loads; clock++)
-        own[clock] = INFINITY;
+    char *has_clocks = block + job->layout.has_clocks;
+    for (int32_t clock = 0; clock < job->clock_count; clock++)
+        if (loads || !has_clocks[clock / CLOCK_GROUP])
+            own[clock] = INFINITY;
+    if (loads)
+        memset(has_clocks, 1, (size_t)job->clock_count / CLOCK_GROUP);
     for (int32_t row = 0; row < tile.widths[1] * tile.widths[2]; row++) {
         int32_t y = row % tile.widths[1], z = row / tile.widths[1];
         Position at = frame_position(
@@ -55,6 +98,10 @@ static void transfer_tile(const RelaxationRun *self, int64_t index, char *block,
             0);
         double *in_tile = own + (size_t)(z * job->core.size[1].value + y) *
                                     job->core.size[0].value * grid->basis_count;
+        if (!loads)
+            transfer_sites(grid, frame.sites, (int32_t)at.cell_start, lattice,
+                           grid_site(grid, at.cell, 0), (size_t)tile.widths[0] * grid->basis_count,
+                           false);
         double *in_box = stored + grid_site(grid, at.cell, 0);
         memcpy(loads ? in_tile : in_box, loads ? in_box : in_tile,
                (size_t)tile.widths[0] * grid->basis_count * sizeof(double));

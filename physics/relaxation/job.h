@@ -11,11 +11,13 @@
 #include "physics/tiles/window.h"
 
 enum {
+    ANCHOR_SITE_SHIFT = 24,
     LOG_CAPACITY = 64,   // events that a tile publishes in a window
     INBOX_CAPACITY = 96, // and that it takes from its neighbours
     STEP_CAPACITY = 512, // of both kinds that it runs
     CLOCK_GROUP = 8,     // clocks whose earliest is kept
     DIRECTIONS = 27,
+    ROUNDS_A_LOOK = 4,
     TILES_A_COMMIT = 32,
     SITES_A_DRAW = 32,
     TILES_A_LISTING = 128,
@@ -24,18 +26,19 @@ enum {
 // The payload of each of the move's writes follows it in the log.
 typedef struct {
     double time;
-    int64_t site; // the anchor, in the box
+    uint64_t anchor; // its site in the box, then a byte for each of z, y and x within the tile
     int32_t move;
-    uint8_t cell[3]; // the anchor's, within the tile
-    uint8_t sides;   // two bits an axis: tile_side + 1
+    uint32_t audience; // a bit for the direction of each neighbour that it matters to
 } LoggedEvent;
 
-// A tile has two blocks of state. One is as the window began, and a run overwrites the other.
+// A tile has two blocks of state. One is as the window began, and a run overwrites the other. It
+// also has two logs, so that its neighbours can read one while a run overwrites the other.
 typedef struct {
-    double earliest[2];           // of each block's clocks
-    uint32_t listed_round;        // the latest round of this window that it is listed for
-    uint16_t published, proposed; // events in its two logs
-    uint8_t current;              // which block
+    double earliest[2];    // of each block's clocks
+    uint32_t listed_round; // the latest round of this window that it is listed for
+    uint32_t publication;  // 2 * the latest round in which it has run + the log that this wrote
+    uint16_t log_lengths[2];
+    uint8_t current; // which block
 } TileHead;
 
 // Of one replica in one window.
@@ -51,18 +54,22 @@ typedef struct {
     int32_t clock_count; // a multiple of CLOCK_GROUP; those of no site are infinite
     int32_t event_bytes; // of a LoggedEvent and its payloads
     struct {
-        int32_t species, payload, slots, block_end; // the clocks come first
-        int32_t earliest, inbox, counter, end;      // only in the scratch
+        // The clocks come first. A block holds only the groups of them that `has_clocks` marks; in
+        // the others, none will ever come.
+        int32_t has_clocks, species, payload, slots, block_end;
+        int32_t earliest, inbox, counter, window, end; // only in the scratch
     } layout;
     char *blocks;            // [tile][2]
-    char *logs;              // [tile][published, proposed][LOG_CAPACITY]
+    char *logs;              // [tile][2][LOG_CAPACITY]
     TileHead *heads;         // [tile]
     WindowOutcome *outcomes; // [replica]
     int64_t tile_count;
-    // Round r, from 1, runs the tiles of lists[r % 2], whose length is list_counts[r % 3].
+    // Round r, from 1, runs the tiles of lists[r % 2]. The host starts several rounds before it
+    // looks at their lengths; one that is longer than `room` does nothing, and nor do those after
+    // it.
     int32_t *lists[2];
-    uint32_t *list_counts;
-    uint32_t round;
+    uint32_t *list_lengths; // [ROUNDS_A_LOOK + 1] of each of those rounds, and of the next
+    uint32_t round, place, room;
     int64_t fresh_replica; // for TASK_DRAW_CLOCKS
 } RelaxationJob;
 
@@ -110,24 +117,24 @@ PORTABLE bool find_neighbour(const RelaxationJob *job, const Tile *tile, int dir
     return exists;
 }
 
-// Whether the event matters to the tile in that direction from its own.
-PORTABLE bool event_reaches(const LoggedEvent *event, int direction) {
-    bool reaches = true;
-    UNROLLED
-    for (int i = 0; i < 3; i++)
-        reaches &= !direction_step(direction, i) ||
-                   (event->sides >> 2 * i & 3) == direction_step(direction, i) + 1;
-    return reaches;
-}
-
 PORTABLE char *tile_block(const RelaxationJob *job, int64_t tile, int which) {
     return job->blocks + (2 * tile + which) * job->layout.block_end;
 }
 
-PORTABLE LoggedEvent *logged_event(const RelaxationJob *job, int64_t tile, bool is_proposed,
-                                   int index) {
+PORTABLE LoggedEvent *logged_event(const RelaxationJob *job, int64_t tile, int log, int index) {
     return (LoggedEvent *)(job->logs +
-                           ((2 * tile + is_proposed) * LOG_CAPACITY + index) * job->event_bytes);
+                           ((2 * tile + log) * LOG_CAPACITY + index) * job->event_bytes);
+}
+
+// The log that holds in this round. The tile may be running, so its word is read just once.
+PORTABLE int published_log(const RelaxationJob *job, int64_t tile) {
+    uint32_t publication = load_atomically(&job->heads[tile].publication);
+    return (int)((publication ^ (publication / 2 == job->round)) & 1);
+}
+
+PORTABLE void list_tile(const RelaxationJob *job, int64_t tile, uint32_t round, uint32_t *length) {
+    if (raise_atomically(&job->heads[tile].listed_round, round) < round)
+        job->lists[round % 2][add_atomically(length, 1)] = (int32_t)tile;
 }
 
 PORTABLE Frame tile_frame(const RelaxationJob *job, const Tile *tile, char *block) {

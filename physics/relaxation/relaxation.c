@@ -29,10 +29,9 @@ static bool load(TiledRun *run, Error *error) {
     RelaxationRun *self = (RelaxationRun *)run;
     RelaxationJob *job = &self->job;
     int64_t replicas = run->chooser->replica_count, tiles = replicas * run->plan.grid.tile_count;
-    if (tiles > INT32_MAX)
-        return fail_input(
-            error,
-            "relaxation takes at most 2^31 tiles in all. Use fewer replicas, or another method");
+    if (tiles > INT32_MAX || run->plan.grid.site_count >> (64 - ANCHOR_SITE_SHIFT))
+        return fail_input(error, "relaxation takes at most 2^40 sites, and 2^31 tiles in all. Use "
+                                 "fewer replicas, or another method");
     job->plan = run->plan;
     job->tile_count = tiles;
     ensemble_add_clocks(run->chooser->ensemble);
@@ -43,7 +42,8 @@ static bool load(TiledRun *run, Error *error) {
            TILED_MIRROR(run, job->outcomes, self->outcomes, replicas, error) &&
            TILED_MIRROR(run, job->lists[0], NULL, tiles, error) &&
            TILED_MIRROR(run, job->lists[1], NULL, tiles, error) &&
-           TILED_MIRROR(run, job->list_counts, NULL, 3, error) && load_blocks(self, error);
+           TILED_MIRROR(run, job->list_lengths, NULL, ROUNDS_A_LOOK + 1, error) &&
+           load_blocks(self, error);
 }
 
 static bool run_task(RelaxationRun *self, TaskKind kind, int64_t item_count, Error *error) {
@@ -65,24 +65,39 @@ static bool enter_epoch(TiledRun *run, int64_t replica, Error *error) {
                     error);
 }
 
+// Starts rounds from one of `*length` tiles, and sets that to the length of the first not yet run.
+static bool run_some_rounds(RelaxationRun *self, uint32_t *length, Error *error) {
+    RelaxationJob *job = &self->job;
+    Processor *processor = self->run.processor;
+    // Waiting for a GPU costs as much as a short round.
+    uint32_t count = processor->shares_memory ? 1 : ROUNDS_A_LOOK, first = job->round;
+    uint32_t lengths[ROUNDS_A_LOOK + 1] = {*length};
+    bool ok =
+        first == 1 || processor->copy(processor, job->list_lengths, lengths, sizeof lengths, error);
+    job->room = count == 1 ? *length : (uint32_t)fmin((double)job->tile_count, 2.0 * *length + 64);
+    for (job->place = 0; ok && job->place < count; job->place++, job->round++)
+        ok = run_task(self, TASK_RELAX_TILES, job->place ? job->room : *length, error);
+    ok = ok && processor->copy(processor, lengths, job->list_lengths, sizeof lengths, error);
+    uint32_t done = 1;
+    while (done < count && lengths[done] <= job->room)
+        done++;
+    job->round = first + done;
+    *length = lengths[done];
+    return ok;
+}
+
 static bool run_rounds(RelaxationRun *self, Error *error) {
     RelaxationJob *job = &self->job;
     Processor *processor = self->run.processor;
-    if (!processor->clear(processor, job->list_counts, 3 * sizeof(uint32_t), error) ||
-        !run_task(self, TASK_LIST_TILES, (job->tile_count + TILES_A_LISTING - 1) / TILES_A_LISTING,
-                  error))
-        return false;
-    for (job->round = 1;; job->round++) {
-        uint32_t count;
-        if (!processor->copy(processor, &count, job->list_counts + job->round % 3, sizeof count,
-                             error))
-            return false;
-        if (!count)
-            return true;
-        if (!run_task(self, TASK_RELAX_TILES, count, error) ||
-            !run_task(self, TASK_PUBLISH_EVENTS, count, error))
-            return false;
-    }
+    uint32_t length = 0;
+    bool ok = processor->clear(processor, job->list_lengths, (ROUNDS_A_LOOK + 1) * sizeof length,
+                               error) &&
+              run_task(self, TASK_LIST_TILES,
+                       (job->tile_count + TILES_A_LISTING - 1) / TILES_A_LISTING, error) &&
+              processor->copy(processor, &length, job->list_lengths, sizeof length, error);
+    for (job->round = 1; ok && (length || job->round == 1);)
+        ok = run_some_rounds(self, &length, error);
+    return ok;
 }
 
 static bool adjust_window(RelaxationRun *self, int64_t replica, Error *error) {

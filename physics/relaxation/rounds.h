@@ -1,5 +1,5 @@
 // The tasks around the runs of tiles: drawing an epoch's clocks, listing the tiles that must run,
-// publishing their events, and committing a window.
+// and committing a window.
 #ifndef KMC_RELAXATION_ROUNDS_H
 #define KMC_RELAXATION_ROUNDS_H
 
@@ -18,7 +18,8 @@ PORTABLE void draw_clocks(const RelaxationJob *job, const Work *work) {
     char *block = tile_block(job, tile.index, head->current);
     Frame frame = tile_frame(job, &tile, block);
     const Window *window = &plan->windows[tile.replica];
-    Scenery scenery = {plan, window, work->source, frame_view(plan, window, &frame, work->source)};
+    Scenery scenery = {plan, window, work->source,
+                       sites_view(plan, window, frame.sites, work->source)};
     int32_t first = (int32_t)(work->item % draws_a_tile(job)) * SITES_A_DRAW;
     for (int32_t clock = first + work->team.lane;
          clock < first + SITES_A_DRAW && clock < job->clock_count; clock += work->team.width) {
@@ -26,73 +27,27 @@ PORTABLE void draw_clocks(const RelaxationJob *job, const Work *work) {
         Position at;
         ((double *)block)[clock] =
             site_of_clock(job, &frame, clock, cell, &at) ? draw_clock(&scenery, &at, 0) : INFINITY;
+        if (clock % CLOCK_GROUP == 0)
+            block[job->layout.has_clocks + clock / CLOCK_GROUP] = 1;
     }
     // Its first run finds the true earliest.
     if (first == 0 && work->team.lane == 0)
         head->earliest[head->current] = 0;
 }
 
-PORTABLE void list_tile(const RelaxationJob *job, int64_t tile, uint32_t round) {
-    if (raise_atomically(&job->heads[tile].listed_round, round) < round)
-        job->lists[round % 2][add_atomically(&job->list_counts[round % 3], 1)] = (int32_t)tile;
-}
-
+// As on a chessboard, half of them start a round later, and so with their neighbours' events in
+// hand. That saves about every other run.
 PORTABLE void list_due_tiles(const RelaxationJob *job, const Work *work) {
     int64_t first = work->item * TILES_A_LISTING;
     for (int64_t tile = first + work->team.lane;
          tile < first + TILES_A_LISTING && tile < job->tile_count; tile += work->team.width) {
         const TileHead *head = &job->heads[tile];
-        const Window *window =
-            &job->plan.windows[(uint32_t)tile / (uint32_t)job->plan.grid.tile_count];
+        Tile at = tile_at(job, tile);
+        const Window *window = &job->plan.windows[at.replica];
+        uint32_t colour = (uint32_t)(at.place[0] + at.place[1] + at.place[2]) % 2;
         if (window->from < window->until && head->earliest[head->current] < window->until)
-            list_tile(job, tile, 1);
+            list_tile(job, tile, 1 + colour, &job->list_lengths[colour]);
     }
-}
-
-// The next event from `index` on that matters in the direction, or `count`.
-PORTABLE int next_reaching(const RelaxationJob *job, int64_t tile, bool is_proposed, int direction,
-                           int index, int count) {
-    while (index < count && !event_reaches(logged_event(job, tile, is_proposed, index), direction))
-        index++;
-    return index;
-}
-
-PORTABLE bool logs_differ(const RelaxationJob *job, int64_t tile, int direction) {
-    int published = job->heads[tile].published, proposed = job->heads[tile].proposed;
-    for (int old = 0, fresh = 0;; old++, fresh++) {
-        old = next_reaching(job, tile, false, direction, old, published);
-        fresh = next_reaching(job, tile, true, direction, fresh, proposed);
-        if (old == published || fresh == proposed)
-            return old != published || fresh != proposed;
-        const char *a = (const char *)logged_event(job, tile, false, old),
-                   *b = (const char *)logged_event(job, tile, true, fresh);
-        for (int32_t at = 0; at < job->event_bytes; at += 8) {
-            uint64_t words[2];
-            memcpy(&words[0], __builtin_assume_aligned(a + at, 8), 8);
-            memcpy(&words[1], __builtin_assume_aligned(b + at, 8), 8);
-            if (words[0] != words[1])
-                return true;
-        }
-    }
-}
-
-PORTABLE void publish_events(const RelaxationJob *job, const Work *work) {
-    Team team = work->team;
-    Tile tile = tile_at(job, job->lists[job->round % 2][work->item]), neighbour;
-    TileHead *head = &job->heads[tile.index];
-    if (work->item == 0 && team.lane == 0)
-        job->list_counts[(job->round + 2) % 3] = 0;
-    if (job->outcomes[tile.replica].has_overflowed || !(head->published | head->proposed))
-        return;
-    for (int direction = team.lane; direction < DIRECTIONS; direction += team.width)
-        if (find_neighbour(job, &tile, direction, &neighbour) &&
-            logs_differ(job, tile.index, direction))
-            list_tile(job, neighbour.index, job->round + 1);
-    team_sync();
-    copy_bytes(team, logged_event(job, tile.index, false, 0),
-               logged_event(job, tile.index, true, 0), head->proposed * job->event_bytes);
-    if (team.lane == 0)
-        head->published = head->proposed;
 }
 
 PORTABLE int64_t commits_a_replica(const RelaxationJob *job) {
@@ -129,7 +84,7 @@ PORTABLE void commit_tiles(const RelaxationJob *job, const Work *work) {
     for (int64_t tile = first + team.lane; tile < end; tile += team.width) {
         TileHead *head = &job->heads[tile];
         head->current ^= head->listed_round && is_kept;
-        head->listed_round = head->published = head->proposed = 0;
+        head->listed_round = head->publication = head->log_lengths[0] = head->log_lengths[1] = 0;
     }
 }
 

@@ -2,6 +2,8 @@
 #ifndef KMC_RELAXATION_RUN_TILE_H
 #define KMC_RELAXATION_RUN_TILE_H
 
+#include <stdlib.h>
+
 #include "physics/base/deadline.h"
 #include "physics/relaxation/job.h"
 #include "physics/relaxation/site.h"
@@ -23,20 +25,11 @@ typedef struct {
     uint64_t *earliest; // of each group of clocks, then the time of each letter not yet read
     Letter *inbox;
     int32_t group_count, letter_count;
-    int32_t logged;
+    int log;        // that this run writes
+    int32_t logged; // events in it
 } TileRun;
 
 #define NEVER_BITS UINT64_C(0x7ff0000000000000)
-
-PORTABLE void copy_block(Team team, char *to, const char *from, int32_t bytes) {
-#ifdef __CUDACC__
-#pragma unroll 4
-    for (int32_t i = team.lane; i < bytes / 16; i += team.width)
-        ((uint4 *)to)[i] = ((const uint4 *)from)[i];
-#else
-    copy_bytes(team, to, from, bytes);
-#endif
-}
 
 PORTABLE void renew_group(const TileRun *run, int32_t group) {
     const uint64_t *clocks =
@@ -48,6 +41,41 @@ PORTABLE void renew_group(const TileRun *run, int32_t group) {
     run->earliest[group] = least;
 }
 
+// Most of a dilute lattice has no clocks, and costs no traffic.
+PORTABLE void load_state(const TileRun *run, const char *block) {
+    const RelaxationJob *job = run->job;
+    char *scratch = (char *)run->clocks;
+    int32_t rest = job->layout.has_clocks;
+    load_block(run->team, scratch + rest, block + rest, job->layout.slots - rest);
+    team_sync();
+    for (int32_t group = run->team.lane; group < run->group_count; group += run->team.width) {
+        uint64_t *clocks =
+            (uint64_t *)__builtin_assume_aligned(run->clocks + (size_t)group * CLOCK_GROUP, 16);
+        if (scratch[rest + group]) {
+            load_block(one_lane(), clocks, (const uint64_t *)block + (size_t)group * CLOCK_GROUP,
+                       CLOCK_GROUP * sizeof *clocks);
+            renew_group(run, group);
+            continue;
+        }
+        UNROLLED
+        for (int i = 0; i < CLOCK_GROUP; i++)
+            clocks[i] = NEVER_BITS;
+        run->earliest[group] = NEVER_BITS;
+    }
+}
+
+PORTABLE void store_state(const TileRun *run, char *block) {
+    const RelaxationJob *job = run->job;
+    char *scratch = (char *)run->clocks;
+    int32_t rest = job->layout.has_clocks;
+    for (int32_t group = run->team.lane; group < run->group_count; group += run->team.width)
+        if ((scratch[rest + group] = (char)(run->earliest[group] != NEVER_BITS)))
+            store_block(one_lane(), (uint64_t *)block + (size_t)group * CLOCK_GROUP,
+                        run->clocks + (size_t)group * CLOCK_GROUP, CLOCK_GROUP * sizeof(uint64_t));
+    team_sync();
+    store_block(run->team, block + rest, scratch + rest, job->layout.block_end - rest);
+}
+
 // Returns how many letters there are, which may be more than the inbox holds.
 PORTABLE int32_t collect_letters(const TileRun *run, uint32_t *counter) {
     const RelaxationJob *job = run->job;
@@ -57,18 +85,20 @@ PORTABLE int32_t collect_letters(const TileRun *run, uint32_t *counter) {
     for (int direction = run->team.lane; direction < DIRECTIONS && job->round > 1;
          direction += run->team.width) {
         Tile sender;
-        int count = find_neighbour(job, &run->tile, direction, &sender)
-                        ? job->heads[sender.index].published
-                        : 0;
+        if (!find_neighbour(job, &run->tile, direction, &sender))
+            continue;
+        int log = published_log(job, sender.index),
+            count = job->heads[sender.index].log_lengths[log];
         for (int i = 0; i < count; i++) {
-            Letter letter = {logged_event(job, sender.index, false, i), {0, 0, 0}};
-            if (!event_reaches(letter.event, DIRECTIONS - 1 - direction))
+            Letter letter = {logged_event(job, sender.index, log, i), {0, 0, 0}};
+            if (!(letter.event->audience >> (DIRECTIONS - 1 - direction) & 1))
                 continue;
             UNROLLED
             for (int axis = 0; axis < 3; axis++) {
                 int step = direction_step(direction, axis);
                 letter.cell[axis] =
-                    (int16_t)(letter.event->cell[axis] + job->plan.grid.axes[axis].before +
+                    (int16_t)((uint8_t)(letter.event->anchor >> 8 * axis) +
+                              job->plan.grid.axes[axis].before +
                               (step < 0 ? -sender.widths[axis] : step * run->tile.widths[axis]));
             }
             uint32_t place = IS_DEVICE_CODE ? add_atomically(counter, 1) : (*counter)++;
@@ -91,11 +121,13 @@ PORTABLE uint64_t earliest_of(const TileRun *run, int32_t count) {
 
 // The first of the tile's own clocks that shows the time, or -1.
 PORTABLE int32_t find_clock(const TileRun *run, uint64_t time) {
-    int32_t group = run->team.lane;
-    while (group < run->group_count && run->earliest[group] != time)
-        group += run->team.width;
-    group = (int32_t)team_least((uint64_t)group);
-    if (group >= run->group_count)
+    uint32_t first = UINT32_MAX;
+    for (int32_t i = run->team.lane; i < run->group_count; i += run->team.width) {
+        uint32_t candidate = run->earliest[i] == time ? (uint32_t)i : UINT32_MAX;
+        first = candidate < first ? candidate : first;
+    }
+    int32_t group = (int32_t)team_least_word(first);
+    if (group < 0)
         return -1;
     int32_t found = 0;
     UNROLLED
@@ -109,33 +141,37 @@ PORTABLE int32_t find_letter(const TileRun *run, uint64_t time, int64_t site) {
     uint64_t first = (uint64_t)site << 8;
     for (int32_t i = run->team.lane; i < run->letter_count; i += run->team.width)
         if (run->earliest[run->group_count + i] == time) {
-            uint64_t rank = (uint64_t)run->inbox[i].event->site << 8 | (uint64_t)(i + 1);
+            uint64_t rank =
+                run->inbox[i].event->anchor >> ANCHOR_SITE_SHIFT << 8 | (uint64_t)(i + 1);
             first = rank < first ? rank : first;
         }
     return run->letter_count ? (int32_t)(team_least(first) & 255) - 1 : -1;
 }
 
-// Draws again for the tile's own sites among those that an event touches.
-PORTABLE void redraw_touched(const TileRun *run, const int32_t anchor[3], Span touches,
-                             double time) {
+// Draws again for the tile's own sites among those that an event touches. Returns this lane's share
+// of the directions in which the others lie.
+PORTABLE uint32_t redraw_touched(const TileRun *run, const int32_t anchor[3], Span touches,
+                                 double time) {
     const RelaxationJob *job = run->job;
     const Grid *grid = &job->plan.grid;
+    uint32_t directions = 0;
     for (int32_t next = run->team.lane; teams_any(next < touches.count); next += run->team.width) {
         const Offset *offset =
             &job->plan.tables.touches[touches.first + (next < touches.count ? next : 0)].anchor;
-        bool is_own = next < touches.count;
-        int32_t cell[3], clock = 0;
+        int32_t cell[3], clock = 0, direction = 0;
         UNROLLED
         for (int i = 2; i >= 0; i--) {
             const Axis *axis = &grid->axes[i];
             int32_t along =
                 anchor[i] - axis->before + offset_along(&job->plan.tables.geometry, offset, i);
             along = grid->has_images && axis->has_images ? ring_cell(axis, along) : along;
-            is_own &= (uint32_t)along < (uint32_t)run->tile.widths[i];
+            direction = 3 * direction + (along >= 0) + (along >= run->tile.widths[i]);
             cell[i] = along + axis->before;
             clock = clock * (int32_t)job->core.size[i].value + along;
         }
         clock = clock * grid->basis_count + offset->basis;
+        bool is_own = next < touches.count && direction == DIRECTIONS / 2;
+        directions |= 1u << direction;
         if (is_own) {
             Position at = frame_position(grid, &run->frame, cell, offset->basis);
             uint64_t drawn = bits_of_double(draw_clock(&run->scenery, &at, time));
@@ -147,54 +183,58 @@ PORTABLE void redraw_touched(const TileRun *run, const int32_t anchor[3], Span t
             renew_group(run, clock / CLOCK_GROUP);
         team_sync();
     }
+    return directions;
 }
 
-PORTABLE void log_event(const TileRun *run, const Position *at, const Move *move,
+// A neighbour that is not touched reads nothing of the change, unless it can carry a payload away.
+PORTABLE uint32_t find_audience(const TileRun *run, const int32_t cell[3], uint32_t touched) {
+    const Grid *grid = &run->job->plan.grid;
+    uint32_t near = 1u << DIRECTIONS / 2;
+    UNROLLED
+    for (int i = 0, stride = 1; i < 3; i++, stride *= 3) {
+        const Axis *axis = &grid->axes[i];
+        int side =
+            grid->payload_words ? tile_side(axis, cell[i] - axis->before, run->tile.widths[i]) : 0;
+        near |= side < 0 ? near >> stride : near << side * stride;
+    }
+    return (team_union(touched) | near) & ~(1u << DIRECTIONS / 2);
+}
+
+PORTABLE void log_event(const TileRun *run, const int32_t cell[3], const Move *move,
                         LoggedEvent event) {
     const RelaxationJob *job = run->job;
-    LoggedEvent *entry = logged_event(job, run->tile.index, true, run->logged);
+    const Grid *grid = &job->plan.grid;
+    UNROLLED
+    for (int i = 2; i >= 0; i--)
+        event.anchor = event.anchor << 8 | (uint64_t)(cell[i] - grid->axes[i].before);
+    event.move = (int32_t)(move - job->plan.tables.moves);
+    LoggedEvent *entry = logged_event(job, run->tile.index, run->log, run->logged);
     *entry = event;
     uint32_t *words = (uint32_t *)(entry + 1);
-    int per_site = job->plan.grid.payload_words;
-    for (int i = 0; per_site && i < (job->event_bytes - (int)sizeof *entry) / 4; i++) {
+    int per_site = grid->payload_words,
+        count = per_site ? (job->event_bytes - (int)sizeof *entry) / 4 : 0;
+    NOT_UNROLLED
+    for (int i = 0; i < count; i++) {
         bool is_used = i < move->writes.count * per_site;
         const Write *write =
             &job->plan.tables.writes[move->writes.first + (is_used ? i / per_site : 0)];
         words[i] =
             is_used ? run->frame.sites
-                          .payload[(at->cell_start + write->site.linear) * per_site + i % per_site]
+                          .payload[(frame_cell_start(grid, cell) + write->site.linear) * per_site +
+                                   i % per_site]
                     : 0;
     }
 }
 
-// Returns NULL if the log is full.
-PORTABLE const Move *run_own_event(TileRun *run, const Position *at, const int32_t cell[3],
+PORTABLE const Move *run_own_event(const TileRun *run, const Position *at, const int32_t cell[3],
                                    double time, Wide *slots) {
     const TiledPlan *plan = &run->job->plan;
-    enum { NO_SIDES = 1 | 1 << 2 | 1 << 4 };
     Firing firing = choose_move(&run->scenery, at, time);
-    LoggedEvent event = {time,
-                         grid_site(&plan->grid, at->cell, at->basis),
-                         (int32_t)(firing.move - plan->tables.moves),
-                         {0, 0, 0},
-                         0};
-    UNROLLED
-    for (int i = 0; i < 3; i++) {
-        const Axis *axis = &plan->grid.axes[i];
-        event.cell[i] = (uint8_t)(cell[i] - axis->before);
-        event.sides |=
-            (uint8_t)((tile_side(axis, event.cell[i], run->tile.widths[i]) + 1) << 2 * i);
-    }
-    if (event.sides != NO_SIDES && run->logged == LOG_CAPACITY)
-        return NULL;
     team_sync();
     if (run->team.lane == 0) {
         fire(&run->scenery, at, firing, slots, time);
         frame_mirror(&plan->grid, &plan->tables, run->frame.sites, cell, firing.move);
-        if (event.sides != NO_SIDES)
-            log_event(run, at, firing.move, event);
     }
-    run->logged += event.sides != NO_SIDES;
     return firing.move;
 }
 
@@ -232,59 +272,115 @@ PORTABLE int32_t run_events(TileRun *run, Wide *slots, uint64_t deadline) {
         int32_t cell[3], clock = find_clock(run, time);
         Position at;
         site_of_clock(job, &run->frame, clock < 0 ? 0 : clock, cell, &at);
-        int32_t letter = find_letter(
-            run, time, clock < 0 ? INT64_MAX >> 8 : grid_site(&job->plan.grid, at.cell, at.basis));
+        int64_t site = clock < 0 ? INT64_MAX >> 8 : grid_site(&job->plan.grid, at.cell, at.basis);
+        int32_t letter = find_letter(run, time, site);
         const Move *move = letter < 0 ? run_own_event(run, &at, cell, double_of_bits(time), slots)
                                       : read_letter(run, letter, cell);
-        if (!move)
-            break;
         team_sync();
-        redraw_touched(run, cell, move->touches, double_of_bits(time));
+        uint32_t touched = redraw_touched(run, cell, move->touches, double_of_bits(time));
+        LoggedEvent event = {double_of_bits(time), (uint64_t)site, 0,
+                             letter < 0 ? find_audience(run, cell, touched) : 0};
+        if (event.audience && run->logged == LOG_CAPACITY)
+            break;
+        if (event.audience && run->team.lane == 0)
+            log_event(run, cell, move, event);
+        run->logged += event.audience != 0;
     }
     return -1;
 }
 
+// Both logs are in order of (time, site).
+PORTABLE bool log_holds(const RelaxationJob *job, int64_t tile, int log, int32_t length,
+                        const LoggedEvent *event) {
+    int32_t low = 0;
+    for (int32_t high = length; low < high;) {
+        const LoggedEvent *middle = logged_event(job, tile, log, (low + high) / 2);
+        if (middle->time < event->time ||
+            (middle->time == event->time && middle->anchor < event->anchor))
+            low = (low + high) / 2 + 1;
+        else
+            high = (low + high) / 2;
+    }
+    if (low == length)
+        return false;
+    const LoggedEvent *found = logged_event(job, tile, log, low);
+    bool is_same =
+        found->time == event->time && found->anchor == event->anchor && found->move == event->move;
+    for (int i = 0; i < (job->event_bytes - (int)sizeof *event) / 4; i++)
+        is_same &= ((const uint32_t *)(found + 1))[i] == ((const uint32_t *)(event + 1))[i];
+    return is_same;
+}
+
+// Those that an event matters to which is in only one of the old log and the new.
+PORTABLE void list_affected_neighbours(const TileRun *run) {
+    const RelaxationJob *job = run->job;
+    int64_t tile = run->tile.index;
+    int32_t old_length = job->heads[tile].log_lengths[1 - run->log];
+    uint32_t audience = 0;
+    for (int32_t i = run->team.lane; i < old_length + run->logged; i += run->team.width) {
+        bool is_old = i < old_length;
+        const LoggedEvent *event =
+            logged_event(job, tile, run->log ^ is_old, is_old ? i : i - old_length);
+        if (!log_holds(job, tile, run->log ^ !is_old, is_old ? run->logged : old_length, event))
+            audience |= event->audience;
+    }
+    audience = team_union(audience);
+    for (int direction = run->team.lane; direction < DIRECTIONS; direction += run->team.width) {
+        Tile neighbour;
+        if ((audience >> direction & 1) && find_neighbour(job, &run->tile, direction, &neighbour))
+            list_tile(job, neighbour.index, job->round + 1, &job->list_lengths[job->place + 1]);
+    }
+}
+
 PORTABLE void relax_tile(const RelaxationJob *job, const Work *work) {
     Team team = work->team;
+    uint32_t listed = job->list_lengths[job->place];
+    if (work->item >= listed || listed > job->room)
+        return;
     TileRun run;
     run.job = job;
     run.team = team;
     run.tile = tile_at(job, job->lists[job->round % 2][work->item]);
     run.frame = tile_frame(job, &run.tile, work->scratch);
-    const Window *window = &job->plan.windows[run.tile.replica];
+    WindowOutcome *outcome = &job->outcomes[run.tile.replica];
+    if (teams_any(load_atomically(&outcome->has_overflowed)))
+        return;
+    Window *window = (Window *)(work->scratch + job->layout.window);
+    load_block(team, window, &job->plan.windows[run.tile.replica], offsetof(Window, bins[1]));
+    team_sync();
     Scenery scenery = {&job->plan, window, work->source,
-                       frame_view(&job->plan, window, &run.frame, work->source)};
+                       sites_view(&job->plan, window, run.frame.sites, work->source)};
     run.scenery = scenery;
     run.clocks = (uint64_t *)work->scratch;
     run.earliest = (uint64_t *)(work->scratch + job->layout.earliest);
     run.inbox = (Letter *)(work->scratch + job->layout.inbox);
     run.group_count = job->clock_count / CLOCK_GROUP;
+    run.log = 1 - published_log(job, run.tile.index);
     run.logged = 0;
 
     TileHead *head = &job->heads[run.tile.index];
     int current = head->current;
     Wide *slots = (Wide *)(work->scratch + job->layout.slots);
-    copy_block(team, work->scratch, tile_block(job, run.tile.index, current), job->layout.slots);
+    load_state(&run, tile_block(job, run.tile.index, current));
     for (int32_t i = team.lane; i < job->plan.slot_count; i += team.width)
         slots[i] = 0;
     run.letter_count = collect_letters(&run, (uint32_t *)(work->scratch + job->layout.counter));
-    for (int32_t group = team.lane; group < run.group_count; group += team.width)
-        renew_group(&run, group);
-    team_sync();
 
     int32_t steps =
         run.letter_count <= INBOX_CAPACITY ? run_events(&run, slots, work->deadline) : -1;
     team_sync();
     uint64_t earliest = earliest_of(&run, run.group_count);
-    copy_block(team, tile_block(job, run.tile.index, 1 - current), work->scratch,
-               job->layout.block_end);
+    store_state(&run, tile_block(job, run.tile.index, 1 - current));
+    if (steps >= 0)
+        list_affected_neighbours(&run);
     if (team.lane != 0)
         return;
     head->earliest[1 - current] = double_of_bits(earliest);
-    head->proposed = (uint16_t)run.logged;
-    WindowOutcome *outcome = &job->outcomes[run.tile.replica];
-    raise_atomically(steps < 0 ? &outcome->has_overflowed : &outcome->most_steps,
-                     steps < 0 ? 1 : (uint32_t)steps);
+    head->log_lengths[run.log] = (uint16_t)run.logged;
+    raise_atomically(&head->publication, 2 * job->round + (uint32_t)run.log);
+    uint32_t *worst = steps < 0 ? &outcome->has_overflowed : &outcome->most_steps;
+    if (load_atomically(worst) < (uint32_t)abs(steps))
+        raise_atomically(worst, (uint32_t)abs(steps));
 }
 
 #endif

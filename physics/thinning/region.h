@@ -1,79 +1,79 @@
-// Thinning, within one region of tiles.
+// Thinning in parallel. An attempt near the edge of its tile waits until no neighbour has an
+// earlier one that could conflict with it; all others commute with everything beyond their tile.
 //
-// Each tile has a Poisson stream of attempts that does not depend on the state, and the trajectory
-// is all attempts taken in order of (time, tile). An attempt near an edge waits until the tiles
-// that it could conflict with have passed its time; the others commute with everything beyond the
-// tile.
-//
-// A pass cuts the box into regions, with a wall of resting tiles between them, so regions never
-// meet. The walls move from pass to pass.
+// A pass cuts the tiles into regions, each of which runs some rounds on its own, in place. Of the
+// tiles around it, a region knows only the clocks that they had when the pass began, and those can
+// only have grown. The cuts move from pass to pass, so that no tile is always held back by one.
 #ifndef KMC_THINNING_REGION_H
 #define KMC_THINNING_REGION_H
 
 #include "physics/base/deadline.h"
-#include "physics/rates/apply.h"
-#include "physics/rates/evaluate.h"
-#include "physics/tiles/window.h"
-
-// Of one replica in one epoch. A stream starts afresh at each multiple of `slot`, with an attempt
-// that does nothing, so a restart finds its place again by replaying less than one slot.
-typedef struct {
-    double bound;          // on the rate of any site
-    double slot, per_slot; // a power of two, and its inverse
-    double mean_waits[8];  // of a tile, by the axes along which it is wide
-} Streams;
-
-// A tile's next attempt.
-typedef struct __attribute__((aligned(16))) {
-    double next;              // the time of the one after it
-    double target;            // uniform below the bound; infinite for an attempt that does nothing
-    uint32_t tile;            // in the box
-    uint16_t start[3], basis; // the tile's first cell in the frame; the site's
-    uint8_t cell[3];          // the site's, within the tile
-    uint8_t wide;             // bit i: the tile is wide along axis i
-} Attempt;
-
-// An attempt lists the tiles that it must wait for, by their places in the region's clocks: 3 and a
-// spare, or 7 and a spare in three dimensions. Two more clocks follow the tiles'.
-enum { CLOCK_OF_UNTIL, CLOCK_OF_REST, EXTRA_CLOCKS };
-
-typedef struct __attribute__((aligned(8))) {
-    uint16_t clocks[4];
-} Waits;
+#include "physics/thinning/attempt.h"
 
 typedef struct {
     TiledPlan plan;
     Sites lattices;
-    double *clocks; // [replica][tile] of the next attempts; 0 stands for "not looked at yet"
+    Attempt *attempts; // [replica][tile]
+    double *clocks[2]; // likewise, their times; a pass reads clocks[pass % 2] and writes the other
     const Streams *streams; // [replica]
-    // Without a look-up table: see Candidates.
     const Span *candidate_spans;
     const int32_t *candidates;
     const double *candidate_sums; // [replica][candidate]
     int32_t candidate_count;
     uint32_t *unfinished_pass; // the latest pass to leave attempts in a window
     uint32_t pass;
-    int32_t regions[3], shifts[3]; // along each axis: how many, and where the first wall is
-    int32_t patience; // a pass ends when this many times fewer tiles are ready than at its best
-    int32_t most_attempts, most_rounds; // of one region in one pass
+    // Along each axis, with the tiles taken as a ring even if it is open.
+    Divisor regions[3];
+    int32_t tiles[3];  // of every region but the last
+    int32_t shifts[3]; // the first tile of the first region
+    Divisor places[3]; // a region's tiles, and one on each side if the axis has more than one
+    int32_t place_count;
+    int32_t rounds; // of a pass
     struct {
-        int32_t clocks, attempts, waits, ready, slots, species, payload, end;
+        int32_t window, streams, times, seats, aims, faces, waits, deep_waits, ready, slots, end;
     } scratch; // bytes from its start, where the counters are
 } ThinningJob;
 
+// The tile in one place of a region.
+typedef struct __attribute__((aligned(16))) {
+    uint32_t start[3]; // its first cell; the top bit of each is set if it is wide along that axis
+    uint32_t tile;     // with FOREIGN set if it is not the region's own
+} Seat;
+
+#define FOREIGN 0x80000000u
+
+// Every round looks at every place, so that uses rough times: floats since the start of the window,
+// which keep the order of the exact ones or tie.
+//
+// A place has a face towards each neighbour along an axis, with the earliest time at which it could
+// conflict there: that of its attempt if this is near the face, and else that of the next.
+typedef struct __attribute__((aligned(16))) {
+    float time;        // of the attempt; infinite if it is past the window or not the region's own
+    uint32_t faces[3]; // that it must wait for: along x, along y, and both. Face 0 is infinite.
+} Waits;
+
+// The same one step along z, and then its own place.
+typedef struct __attribute__((aligned(8))) {
+    uint16_t faces[4];
+} DeepWaits;
+
+enum { FIRST_FACE = 4 };
+
 typedef struct {
     const ThinningJob *job;
-    const Window *window;
     int64_t replica;
     Team team;
-    int32_t first[3], tiles[3]; // of the walls and all between them
-    int32_t tile_count;
-    bool is_deep; // has two Waits a tile
-    Frame frame;
-    uint32_t *counters; // of ready tiles in even and odd rounds, then whether time is up
-    double *clocks;
-    Attempt *attempts;
+    int32_t first[3], tiles[3]; // its own
+    bool is_deep;               // has three dimensions, and so six faces a place in place of four
+    uint32_t *counters;         // of ready tiles in even and odd rounds, then whether time is up
+    Window *window;             // these two are copies, which are quicker to read
+    Streams *streams;
+    double *times; // [place][2] of its attempt and the next
+    Seat *seats;
+    Aim *aims;
+    float *faces;
     Waits *waits;
+    DeepWaits *deep_waits;
     uint16_t *ready;
     Wide *slots;
 } Region;
@@ -82,319 +82,281 @@ PORTABLE Region region_of(const ThinningJob *job, const Work *work) {
     Region region;
     region.job = job;
     region.team = work->team;
-    region.tile_count = 1;
-    int64_t regions = (int64_t)job->regions[0] * job->regions[1] * job->regions[2];
-    region.replica = work->item / regions;
-    uint32_t rest = (uint32_t)(work->item % regions);
+    SiteIndex rest = (SiteIndex)work->item;
     UNROLLED
     for (int i = 0; i < 3; i++) {
-        const Axis *axis = &job->plan.grid.axes[i];
-        int32_t index = (int32_t)(rest % (uint32_t)job->regions[i]);
-        int32_t each = axis->cycle / job->regions[i], longer = axis->cycle % job->regions[i];
-        rest /= (uint32_t)job->regions[i];
-        bool has_walls = axis->cycle > 1;
-        region.first[i] =
-            (job->shifts[i] + index * each + (index < longer ? index : longer)) % axis->cycle;
-        region.tiles[i] = has_walls ? each + (index < longer) + 1 : 1;
-        region.tile_count *= region.tiles[i];
-        uint32_t start = tile_start(axis, region.first[i] + has_walls);
-        region.frame.origin[i] = (int32_t)(start % (uint32_t)axis->length) - axis->before;
-        region.frame.inside[i] =
-            has_walls ? (int32_t)(tile_start(axis, region.first[i] + region.tiles[i] - 1) - start)
-                      : axis->cells;
+        int32_t before = (int32_t)divide(&rest, job->regions[i]) * job->tiles[i],
+                left = job->plan.grid.axes[i].count - before;
+        region.first[i] = job->shifts[i] + before;
+        region.tiles[i] = left < job->tiles[i] ? left : job->tiles[i];
     }
-    region.is_deep = region.tiles[2] > 1;
-    region.window = &job->plan.windows[region.replica];
+    region.replica = rest;
+    region.is_deep = job->places[2].value > 1;
     region.counters = (uint32_t *)work->scratch;
-    region.clocks = (double *)(work->scratch + job->scratch.clocks);
-    region.attempts = (Attempt *)(work->scratch + job->scratch.attempts);
+    region.window = (Window *)(work->scratch + job->scratch.window);
+    region.streams = (Streams *)(work->scratch + job->scratch.streams);
+    region.times = (double *)(work->scratch + job->scratch.times);
+    region.seats = (Seat *)(work->scratch + job->scratch.seats);
+    region.aims = (Aim *)(work->scratch + job->scratch.aims);
+    region.faces = (float *)(work->scratch + job->scratch.faces);
+    region.deep_waits = (DeepWaits *)(work->scratch + job->scratch.deep_waits);
     region.waits = (Waits *)(work->scratch + job->scratch.waits);
     region.ready = (uint16_t *)(work->scratch + job->scratch.ready);
     region.slots = (Wide *)(work->scratch + job->scratch.slots);
-    region.frame.sites.species = (uint8_t *)work->scratch + job->scratch.species;
-    region.frame.sites.payload = (uint32_t *)(work->scratch + job->scratch.payload);
     return region;
 }
 
-PORTABLE double *stored_clock(const Region *region, int32_t index) {
-    return &region->job->clocks[region->replica * region->job->plan.grid.tile_count +
-                                region->attempts[index].tile];
+// -1, 0 or 1 places along the axis.
+PORTABLE int32_t side_step(unsigned sides, int axis) {
+    return (int32_t)(sides >> (2 * axis + 1) & 1) - (int32_t)(sides >> 2 * axis & 1);
 }
 
-PORTABLE bool tile_rests(const Region *region, int32_t index) {
-    return region->waits[index].clocks[0] == region->tile_count + CLOCK_OF_REST;
+PORTABLE void seat_attempt(const Region *region, const Window *window, int32_t place, double time,
+                           Attempt attempt, bool is_deep) {
+    const Divisor *places = region->job->places;
+    unsigned sides = attempt.aim.sides;
+    int32_t face_count = is_deep ? 6 : 4, own = FIRST_FACE + place * face_count;
+    float now = (float)(time - window->from), next = (float)(attempt.next - window->from);
+    region->aims[place] = attempt.aim;
+    region->times[2 * (size_t)place] = time;
+    region->times[2 * place + 1] = attempt.next;
+    float *faces = (float *)__builtin_assume_aligned(region->faces + own, 8);
+    UNROLLED
+    for (int face = 0; face < face_count; face++)
+        faces[face] = sides >> face & 1 ? now : next;
+
+    // A neighbour across a corner is judged by just one of its faces.
+    int32_t x = side_step(sides, 0), y = side_step(sides, 1), z = side_step(sides, 2);
+    int32_t along_x = x * face_count, along_y = y * face_count * (int32_t)places[0].value;
+    int32_t x_face = own + along_x + (x < 0), y_face = own + along_y + 2 + (y < 0);
+    Waits waits = {time < window->until ? now : INFINITY,
+                   {(uint32_t)(x ? x_face : 0), (uint32_t)(y ? y_face : 0),
+                    (uint32_t)(x && y ? x_face + along_y : 0)}};
+    region->waits[place] = waits;
+    if (!is_deep)
+        return;
+    int32_t along_z = z * face_count * (int32_t)(places[0].value * places[1].value);
+    DeepWaits deep;
+    UNROLLED
+    for (int i = 0; i < 3; i++)
+        deep.faces[i] = (uint16_t)(z && waits.faces[i] ? waits.faces[i] + along_z : 0);
+    deep.faces[3] = (uint16_t)(z ? own + along_z + 4 + (z < 0) : 0);
+    region->deep_waits[place] = deep;
 }
 
-PORTABLE void load_tile(const Region *region, int32_t index) {
-    const Grid *grid = &region->job->plan.grid;
-    Attempt attempt = {0};
-    bool is_void = false, rests = false;
-    int32_t tile[3], rest = index;
+PORTABLE void list_if(const Region *region, uint32_t *count, int32_t place, bool condition) {
+    if (!IS_DEVICE_CODE) {
+        region->ready[*count] = (uint16_t)place;
+        *count += condition;
+    } else if (condition) {
+        region->ready[add_atomically(count, 1)] = (uint16_t)place;
+    }
+}
+
+// Lists the tile if it is the region's own and has yet to draw its attempt.
+PORTABLE void load_place(const Region *region, const Window *window, const Streams *streams,
+                         int32_t place, uint32_t *undrawn) {
+    const ThinningJob *job = region->job;
+    const Grid *grid = &job->plan.grid;
+    Seat seat;
+    int32_t tile[3];
+    bool is_own = true;
+    SiteIndex rest = place;
     UNROLLED
     for (int i = 0; i < 3; i++) {
         const Axis *axis = &grid->axes[i];
-        int32_t along = rest % region->tiles[i], unwrapped = region->first[i] + along;
-        rest /= region->tiles[i];
-        tile[i] = unwrapped - (unwrapped < axis->cycle ? 0 : axis->cycle);
-        is_void |= tile[i] == axis->count;
-        rests |= axis->cycle > 1 && (along == 0 || along == region->tiles[i] - 1);
-        attempt.start[i] = (uint16_t)(tile_start(axis, unwrapped) -
-                                      tile_start(axis, region->first[i] + (axis->cycle > 1)) +
-                                      (uint32_t)axis->before);
-        attempt.wide |= (uint8_t)((tile[i] < axis->wide) << i);
+        int32_t along = (int32_t)divide(&rest, job->places[i]) - (axis->count > 1);
+        is_own &= (uint32_t)along < (uint32_t)region->tiles[i];
+        tile[i] = region->first[i] + (along < region->tiles[i] ? along : region->tiles[i]);
+        tile[i] += tile[i] < 0 ? axis->count : tile[i] < axis->count ? 0 : -axis->count;
+        seat.start[i] = tile_start(axis, tile[i]) | (uint32_t)(tile[i] < axis->wide) << 31;
     }
-    attempt.tile = (uint32_t)tile_index(grid, tile);
-    region->attempts[index] = attempt;
-    uint16_t clock =
-        (uint16_t)(region->tile_count + (rests || is_void ? CLOCK_OF_REST : CLOCK_OF_UNTIL));
-    Waits waits = {{clock, clock, clock, clock}};
-    region->waits[index] = waits;
-    if (region->is_deep)
-        region->waits[region->tile_count + index] = waits;
-    const Streams *streams = &region->job->streams[region->replica];
-    double slot_start = floor(region->window->from * streams->per_slot) * streams->slot;
-    region->clocks[index] = is_void ? INFINITY : fmax(*stored_clock(region, index), slot_start);
-}
-
-// Takes the high part of a product as a choice, and leaves the low part, which is uniform again.
-PORTABLE uint32_t take_choice(uint64_t *bits, uint32_t count) {
-    Wide product = (Wide)*bits * count;
-    *bits = (uint64_t)product;
-    return (uint32_t)(product >> 64);
-}
-
-PORTABLE int32_t attempt_width(const Grid *grid, const Attempt *attempt, int axis) {
-    return grid->axes[axis].width + (attempt->wide >> axis & 1);
-}
-
-// Fills in the attempt at `time`, given the first word of its block and a wait of mean 1.
-PORTABLE void place_attempt(const TiledPlan *plan, const Window *window, const Streams *streams,
-                            Attempt *attempt, double time, uint64_t bits, double wait) {
-    double slots = time * streams->per_slot, whole_slots = floor(slots);
-    bool is_idle = slots == whole_slots || time < window->from;
-    UNROLLED
-    for (int i = 0; i < 3; i++) {
-        attempt->cell[i] =
-            (uint8_t)take_choice(&bits, (uint32_t)attempt_width(&plan->grid, attempt, i));
-    }
-    attempt->basis = (uint16_t)take_choice(&bits, (uint32_t)plan->grid.basis_count);
-    attempt->target = is_idle ? INFINITY : random_uniform(bits) * streams->bound;
-    double next = clock_after(plan, time, wait * streams->mean_waits[attempt->wide]);
-    double slot_end = (whole_slots + 1) * streams->slot;
-    attempt->next = next < slot_end ? next : slot_end;
-}
-
-PORTABLE void list_waits(const Region *region, int32_t index, const Attempt *attempt) {
-    const Grid *grid = &region->job->plan.grid;
-    int32_t steps[3], stride = attempt->target != INFINITY; // an idle attempt waits for nobody
-    UNROLLED
-    for (int i = 0; i < 3; i++) {
-        steps[i] =
-            stride * tile_side(&grid->axes[i], attempt->cell[i], attempt_width(grid, attempt, i));
-        stride *= region->tiles[i];
-    }
-    UNROLLED
-    for (int layer = 0; layer < 2; layer++) {
-        if (layer && !region->is_deep)
-            break;
-        Waits waits;
-        UNROLLED
-        for (int i = 0; i < 4; i++) {
-            int32_t step = (i & 1 ? steps[0] : 0) + (i & 2 ? steps[1] : 0) + (layer ? steps[2] : 0);
-            waits.clocks[i] = (uint16_t)(step ? index + step : region->tile_count + CLOCK_OF_UNTIL);
-        }
-        region->waits[layer * region->tile_count + index] = waits;
-    }
+    seat.tile = (uint32_t)tile_index(grid, tile);
+    int64_t index = region->replica * grid->tile_count + seat.tile;
+    double clock = job->clocks[job->pass % 2][index];
+    Attempt attempt = {0, {0, 0, {0, 0, 0}, 0}};
+    if (is_own)
+        attempt = job->attempts[index];
+    // A stream that has not started yet starts with its slot.
+    clock = clock > 0 ? clock : floor(window->from * streams->per_slot) * streams->slot;
+    // Of a place that is not the region's own, or not drawn, only the clock is known.
+    bool is_undrawn = is_own && attempt.next == 0;
+    attempt.next = attempt.next == 0 ? clock : attempt.next;
+    seat.tile |= is_own ? 0 : FOREIGN;
+    region->seats[place] = seat;
+    seat_attempt(region, window, place, clock, attempt, region->is_deep);
+    if (!is_own)
+        region->waits[place].time = INFINITY;
+    list_if(region, undrawn, place, is_undrawn);
 }
 
 // The CPU draws for several tiles at once, in vectors.
 enum { DRAW_BATCH = IS_DEVICE_CODE ? 1 : 16 };
 
-PORTABLE void draw_attempts(const Region *region, int32_t count) {
-    const ThinningJob *job = region->job;
+PORTABLE void draw_attempts(const Region *region, int32_t count, bool is_deep) {
     for (int32_t first = region->team.lane * DRAW_BATCH; first < count;
          first += region->team.width * DRAW_BATCH) {
+        uint32_t tiles[DRAW_BATCH];
         uint64_t bits[DRAW_BATCH];
         double times[DRAW_BATCH], waits[DRAW_BATCH];
         int32_t size = count - first < DRAW_BATCH ? count - first : DRAW_BATCH;
         for (int i = 0; i < DRAW_BATCH; i++) {
-            int32_t index = region->ready[first + (i < size ? i : 0)];
-            bits[i] = region->attempts[index].tile;
-            times[i] = region->clocks[index];
+            size_t place = region->ready[first + (i < size ? i : 0)];
+            tiles[i] = region->seats[place].tile;
+            times[i] = region->times[2 * place];
         }
         for (int i = 0; i < DRAW_BATCH; i++) {
-            RandomBlock block = block_at(region->window, bits[i], times[i]);
-            bits[i] = block.first;
-            waits[i] = -portable_log(random_uniform(block.second));
+            AttemptDraw draw = draw_attempt(region->window, tiles[i], times[i]);
+            bits[i] = draw.bits;
+            waits[i] = draw.wait;
         }
-        for (int i = 0; i < DRAW_BATCH && i < size; i++) {
-            int32_t index = region->ready[first + i];
-            Attempt attempt = region->attempts[index];
-            place_attempt(&job->plan, region->window, &job->streams[region->replica], &attempt,
-                          times[i], bits[i], waits[i]);
-            region->attempts[index] = attempt;
-            list_waits(region, index, &attempt);
+        NOT_UNROLLED
+        for (int i = 0; i < size; i++) {
+            int32_t place = region->ready[first + i];
+            const uint32_t *start = region->seats[place].start;
+            unsigned wide = start[0] >> 31 | start[1] >> 31 << 1 | start[2] >> 31 << 2;
+            AttemptDraw draw = {bits[i % DRAW_BATCH], waits[i % DRAW_BATCH]};
+            double time = times[i % DRAW_BATCH];
+            seat_attempt(region, region->window, place, time,
+                         place_attempt(&region->job->plan, region->window, region->streams, wide,
+                                       time, draw),
+                         is_deep);
         }
     }
 }
 
-PORTABLE int64_t earliest_awaited(const Region *region, Waits waits) {
-    int64_t least = INT64_MAX; // clocks order as their bits do
+// The same test as by the rough times, for when they tie.
+PORTABLE_CALL bool is_exactly_first(const double *times, const Seat *seats, const Aim *aims,
+                                    int32_t place, int32_t row, int32_t layer) {
+    bool is_first = true;
+    for (unsigned axes = 1; axes < 8; axes++) {
+        const int32_t strides[3] = {1, row, layer};
+        int32_t other = place;
+        bool is_there = true;
+        UNROLLED
+        for (int axis = 0; axis < 3; axis++) {
+            int32_t step = axes >> axis & 1 ? side_step(aims[place].sides, axis) : 0;
+            is_there &= step || !(axes >> axis & 1);
+            other += step * strides[axis];
+        }
+        double time = times[2 * (size_t)place], its_time = times[2 * (size_t)other];
+        is_first &= !is_there || time < its_time ||
+                    (time == its_time && seats[place].tile < (seats[other].tile & ~FOREIGN));
+    }
+    return is_first;
+}
+
+PORTABLE bool is_ready(const Region *region, int32_t place, bool is_deep) {
+    Waits waits = region->waits[place];
+    float least = INFINITY;
     UNROLLED
-    for (int i = 0; i < 4; i++) {
-        int64_t clock = (int64_t)bits_of_double(region->clocks[waits.clocks[i]]);
-        least = clock < least ? clock : least;
+    for (int i = 0; i < 7; i++) {
+        if (i == 3 && !is_deep)
+            break;
+        float face = region->faces[i < 3 ? waits.faces[i] : region->deep_waits[place].faces[i - 3]];
+        least = face < least ? face : least;
     }
-    return least;
+    if (__builtin_expect((waits.time == least) & (least != INFINITY), 0)) {
+        const Divisor *places = region->job->places;
+        return is_exactly_first(region->times, region->seats, region->aims, place,
+                                (int32_t)places[0].value,
+                                (int32_t)(places[0].value * places[1].value));
+    }
+    return waits.time < least;
 }
 
-PORTABLE bool wins_tie(const Region *region, int32_t index) {
-    bool wins = true;
-    int count = region->is_deep ? 8 : 4;
+PORTABLE void list_ready(const Region *region, uint32_t *count, bool is_deep) {
+    Team team = region->team;
+    int32_t end = region->job->place_count;
+#ifdef __CUDACC__
+    // A lane takes a few places, and its warp reserves room for all that are ready at once.
+    enum { TOGETHER = 3 };
     NOT_UNROLLED
-    for (int i = 0; i < count; i++) {
-        int32_t other = region->waits[i / 4 * region->tile_count + index].clocks[i % 4];
-        wins &= region->clocks[other] != region->clocks[index] ||
-                (other < region->tile_count &&
-                 region->attempts[index].tile < region->attempts[other].tile);
-    }
-    return wins;
-}
-
-// Whether the attempt is in the window, and no tile that it can conflict with has an earlier one.
-PORTABLE bool is_ready(const Region *region, int32_t index) {
-    int64_t time = (int64_t)bits_of_double(region->clocks[index]),
-            least = earliest_awaited(region, region->waits[index]);
-    if (region->is_deep) {
-        int64_t deeper = earliest_awaited(region, region->waits[region->tile_count + index]);
-        least = deeper < least ? deeper : least;
-    }
-    return __builtin_expect(time == least, 0) ? wins_tie(region, index) : time < least;
-}
-
-PORTABLE void list_if(const Region *region, uint32_t *count, int32_t index, bool condition) {
-    if (!IS_DEVICE_CODE) {
-        region->ready[*count] = (uint16_t)index;
-        *count += condition;
-    } else if (condition) {
-        region->ready[add_atomically(count, 1)] = (uint16_t)index;
-    }
-}
-
-// The move that an attempt makes at a site, or NULL. Each candidate has a share of the bound, so
-// only one is ever evaluated. `sums` are the replica's.
-PORTABLE const Move *try_candidates(const ThinningJob *job, const double *sums, const View *view,
-                                    const Position *at, double time, double target) {
-    Span span = job->candidate_spans[at->basis * view->tables->species_count +
-                                     view->species[at->cell_start + at->basis]];
-    int32_t index = span.first + knots_before(sums + span.first, span.count, target);
-    if (index == span.first + span.count)
-        return NULL;
-    const Move *move = &view->tables->moves[job->candidates[index]];
-    target -= index > span.first ? sums[index - 1] : 0;
-    return move_matches(view, at, move) && move_is_accepted(view, at, move, time, target) ? move
-                                                                                          : NULL;
-}
-
-// Returns the move that it made, if any.
-PORTABLE const Move *make_attempt(const ThinningJob *job, int64_t replica, RateSource source,
-                                  const View *view, const Position *at, Wide *slots, double time,
-                                  double target) {
-    const TiledPlan *plan = &job->plan;
-    const Window *window = &plan->windows[replica];
-    const Lookup *lookup = &plan->tables.lookup;
-    if (source != RATES_FROM_KEYS) {
-        const Move *move = try_candidates(job, job->candidate_sums + replica * job->candidate_count,
-                                          view, at, window->epoch_start + time, target);
-        if (move) {
-            Pending pending = pending_at(plan, window, slots, time, true);
-            move_apply(view, at, move, &pending);
+    for (int32_t first = team.lane; first - team.lane % 32 < end; first += TOGETHER * team.width) {
+        uint32_t ready[TOGETHER], total = 0, own = 1u << team.lane % 32;
+        UNROLLED
+        for (int i = 0; i < TOGETHER; i++) {
+            int32_t place = first + i * team.width;
+            ready[i] = __ballot_sync(~0u, is_ready(region, place < end ? place : 0, is_deep) &
+                                              (place < end));
+            total += __popc(ready[i]);
         }
-        return move;
+        uint32_t at = __shfl_sync(~0u, own == 1 ? add_atomically(count, total) : 0, 0);
+        UNROLLED
+        for (int i = 0; i < TOGETHER; at += __popc(ready[i++]))
+            if (ready[i] & own)
+                region->ready[at + __popc(ready[i] & (own - 1))] =
+                    (uint16_t)(first + i * team.width);
     }
-    int32_t key = key_at(view, at), first_key = window->row * lookup->key_count;
-    if (!(target < lookup->totals[first_key + key]))
-        return NULL;
-    int32_t index =
-        choice_index(lookup, lookup->cumulatives + (size_t)first_key * lookup->fours, key, target);
-    const Move *move = &plan->tables.moves[lookup->moves[index]];
-    move_write_species(view, at, move);
-    Pending pending = pending_at(plan, window, slots, time, true);
-    pending_add(&pending, lookup->choices[index].effect, 1);
-    return move;
+#else
+    for (int32_t place = team.lane; place < end; place++)
+        list_if(region, count, place, is_ready(region, place, is_deep));
+#endif
+}
+
+PORTABLE Thinner thinner_of(const ThinningJob *job, int64_t replica, const Window *window,
+                            RateSource source, Wide *slots) {
+    Sites lattice = sites_of_replica(&job->plan.grid, job->lattices, replica);
+    Thinner thinner = {&job->plan,
+                       window,
+                       source,
+                       sites_view(&job->plan, window, lattice, source),
+                       NULL,
+                       job->candidate_spans,
+                       job->candidates,
+                       job->candidate_sums + replica * job->candidate_count};
+    thinner.slots = slots;
+    return thinner;
 }
 
 PORTABLE void run_attempts(const Region *region, RateSource source, int32_t count) {
-    const TiledPlan *plan = &region->job->plan;
-    View view = frame_view(plan, region->window, &region->frame, source);
+    const Thinner thinner =
+        thinner_of(region->job, region->replica, region->window, source, region->slots);
+    NOT_UNROLLED
     for (int32_t i = region->team.lane; i < count; i += region->team.width) {
-        int32_t index = region->ready[i], cell[3];
-        Attempt attempt = region->attempts[index];
-        UNROLLED
-        for (int axis = 0; axis < 3; axis++)
-            cell[axis] = attempt.start[axis] + attempt.cell[axis];
-        Position at = frame_position(&plan->grid, &region->frame, cell, attempt.basis);
-        // An idle attempt has not waited its turn, so it must not even read.
-        const Move *move = attempt.target == INFINITY
-                               ? NULL
-                               : make_attempt(region->job, region->replica, source, &view, &at,
-                                              region->slots, region->clocks[index], attempt.target);
-        if (move)
-            frame_mirror(&plan->grid, &plan->tables, region->frame.sites, cell, move);
-        region->clocks[index] = attempt.next;
+        size_t place = region->ready[i];
+        Seat seat = region->seats[place];
+        Aim aim = region->aims[place];
+        const uint32_t start[3] = {seat.start[0] & INT32_MAX, seat.start[1] & INT32_MAX,
+                                   seat.start[2] & INT32_MAX};
+        make_attempt(&thinner, start, &aim, region->times[2 * place]);
+        region->times[2 * place] = region->times[2 * place + 1];
     }
 }
 
-// Rounds go on while they are worth it: the walls hold back ever more of the region.
-PORTABLE void run_rounds(const Region *region, const Work *work) {
+// Round 0 only draws for the tiles that are listed already.
+PORTABLE void run_rounds(const Region *region, const Work *work, int32_t ready, bool is_deep) {
     const ThinningJob *job = region->job;
     Team team = region->team;
-    int32_t most_ready = 0, attempts = 0;
-    for (int round = 0; round < job->most_rounds && attempts < job->most_attempts; round++) {
+    for (int round = 1;; round++) {
+        draw_attempts(region, ready, is_deep);
+        block_sync();
+        if (round > job->rounds)
+            return;
         uint32_t own_count = 0, *count = IS_DEVICE_CODE ? &region->counters[round % 2] : &own_count;
-        for (int32_t i = team.lane; i < region->tile_count; i += team.width)
-            list_if(region, count, i, is_ready(region, i));
+        list_ready(region, count, is_deep);
+        // Only the evaluator can make a few rounds take long.
+        bool may_be_late = IS_DEVICE_CODE && work->source != RATES_FROM_KEYS;
         if (team.lane == 0) {
             region->counters[1 - round % 2] = 0;
-            region->counters[2] =
-                IS_DEVICE_CODE && round > 0 && wall_nanoseconds() > work->deadline;
+            region->counters[2] = may_be_late && round > 1 && wall_nanoseconds() > work->deadline;
         }
         block_sync();
-        int32_t ready = (int32_t)*count;
-        most_ready = ready > most_ready ? ready : most_ready;
-        attempts += ready;
-        if (ready * job->patience <= most_ready || region->counters[2])
-            break;
+        ready = (int32_t)*count;
+        // A few more than a GPU block has threads would double the time of the round. They can
+        // wait.
+        ready = IS_DEVICE_CODE && ready > team.width ? team.width : ready;
+        if (!ready || (may_be_late && region->counters[2]))
+            return;
         run_attempts(region, work->source, ready);
-        draw_attempts(region, ready);
-        block_sync();
     }
-}
-
-// Lists the tiles that have attempts left in the window. Returns whether a resting one does.
-PORTABLE bool load_tiles(const Region *region) {
-    Team team = region->team;
-    if (team.lane == 0) {
-        region->counters[0] = region->counters[1] = 0;
-        region->clocks[region->tile_count + CLOCK_OF_UNTIL] = region->window->until;
-        region->clocks[region->tile_count + CLOCK_OF_REST] = -1;
-    }
-    block_sync();
-    bool waits = false;
-    for (int32_t i = team.lane; i < region->tile_count; i += team.width) {
-        load_tile(region, i);
-        bool is_due = region->clocks[i] < region->window->until;
-        list_if(region, &region->counters[1], i, is_due && !tile_rests(region, i));
-        waits |= is_due && tile_rests(region, i);
-    }
-    return block_any(waits);
 }
 
 // Returns whether one of this lane's tiles has attempts left in the window.
-PORTABLE bool store_region(const Region *region, Sites lattice) {
-    const TiledPlan *plan = &region->job->plan;
+PORTABLE bool store_region(const Region *region) {
+    const ThinningJob *job = region->job;
+    const TiledPlan *plan = &job->plan;
     Team team = region->team;
-    frame_transfer(&plan->grid, team, &region->frame, lattice, FRAME_STORE_WRITTEN, 0);
     for (int32_t i = team.lane; i < region->window->bin_count * plan->tally_count;
          i += team.width) {
         int bin = i / plan->tally_count, tally = i % plan->tally_count;
@@ -404,35 +366,44 @@ PORTABLE bool store_region(const Region *region, Sites lattice) {
             sums_add(plan, region->replica, bin, tally, pending_unpack(packed));
     }
     bool is_unfinished = false;
-    for (int32_t i = team.lane; i < region->tile_count; i += team.width)
-        if (!tile_rests(region, i)) {
-            *stored_clock(region, i) = region->clocks[i];
-            is_unfinished |= region->clocks[i] < region->window->until;
-        }
+    for (int32_t place = team.lane; place < job->place_count; place += team.width) {
+        if (region->seats[place].tile & FOREIGN)
+            continue;
+        int64_t index = region->replica * plan->grid.tile_count + region->seats[place].tile;
+        double clock = job->clocks[1 - job->pass % 2][index] = region->times[2 * (size_t)place];
+        Attempt attempt = {region->times[2 * place + 1], region->aims[place]};
+        job->attempts[index] = attempt;
+        is_unfinished |= clock < region->window->until;
+    }
     return is_unfinished;
 }
 
 PORTABLE void thin_region(const ThinningJob *job, const Work *work) {
-    const TiledPlan *plan = &job->plan;
     const Region region = region_of(job, work);
+    const Window *window = &job->plan.windows[region.replica];
+    const Streams *streams = &job->streams[region.replica];
     Team team = work->team;
-    if (region.window->from == region.window->until)
+    if (window->from == window->until)
         return;
-    bool is_unfinished = load_tiles(&region);
-    int32_t due = (int32_t)region.counters[1];
-    if (due) {
-        Sites lattice = sites_of_replica(&plan->grid, job->lattices, region.replica);
-        frame_transfer(&plan->grid, team, &region.frame, lattice, FRAME_LOAD_ALL,
-                       (uint8_t)plan->tables.species_count);
-        for (int32_t i = team.lane; i < region.window->bin_count * plan->slot_count;
-             i += team.width)
-            region.slots[i] = 0;
-        draw_attempts(&region, due);
-        block_sync();
-        run_rounds(&region, work);
-        is_unfinished |= store_region(&region, lattice);
+    if (team.lane == 0) {
+        region.counters[0] = region.counters[1] = 0;
+        region.faces[0] = INFINITY;
     }
-    if (block_any(is_unfinished) && team.lane == 0)
+    block_sync();
+    load_block(team, region.window, window, sizeof *window);
+    load_block(team, region.streams, streams, sizeof *streams);
+    for (int32_t i = team.lane; i < window->bin_count * job->plan.slot_count; i += team.width)
+        region.slots[i] = 0;
+    for (int32_t place = team.lane; place < job->place_count; place += team.width)
+        load_place(&region, window, streams, place, &region.counters[0]);
+    block_sync();
+    // The quickest attempts gain from a loop of their own for two dimensions.
+    if (work->source == RATES_FROM_KEYS && !region.is_deep)
+        run_rounds(&region, work, (int32_t)region.counters[0], false);
+    else
+        run_rounds(&region, work, (int32_t)region.counters[0], region.is_deep);
+    if (block_any(store_region(&region)) && team.lane == 0 &&
+        load_atomically(job->unfinished_pass) != job->pass)
         raise_atomically(job->unfinished_pass, job->pass);
 }
 

@@ -1,7 +1,8 @@
 #include "physics/thinning/thinning.h"
 
 static double replica_bytes(const Chooser *chooser) {
-    return (double)chooser->grids[METHOD_THINNING].tile_count * sizeof(double);
+    return (double)chooser->grids[METHOD_THINNING].tile_count *
+           (sizeof(Attempt) + 2 * sizeof(double));
 }
 
 static int64_t batch_sites(const TiledRun *run) {
@@ -20,7 +21,7 @@ static bool load(TiledRun *run, Error *error) {
     ThinningRun *self = (ThinningRun *)run;
     ThinningJob *job = &self->job;
     const Candidates *candidates = &run->chooser->candidates;
-    int64_t replicas = run->chooser->replica_count;
+    int64_t replicas = run->chooser->replica_count, tiles = replicas * run->plan.grid.tile_count;
     job->plan = run->plan;
     job->candidate_count = run->plan.source == RATES_FROM_KEYS ? 0 : candidates->count;
     self->streams = ARENA_NEW(&run->arena, Streams, replicas);
@@ -29,7 +30,9 @@ static bool load(TiledRun *run, Error *error) {
     self->attempts_a_window = (run->processor->shares_memory ? 1e6 : 3e7) /
                               (double)batch_sites(run) * run->options.window_scale;
     return take_lattices(run, &job->lattices, error) &&
-           TILED_MIRROR(run, job->clocks, NULL, replicas * run->plan.grid.tile_count, error) &&
+           TILED_MIRROR(run, job->attempts, NULL, tiles, error) &&
+           TILED_MIRROR(run, job->clocks[0], NULL, tiles, error) &&
+           TILED_MIRROR(run, job->clocks[1], NULL, tiles, error) &&
            TILED_MIRROR(run, job->streams, self->streams, replicas, error) &&
            TILED_MIRROR(run, job->candidate_spans, candidates->of_root, candidates->root_count,
                         error) &&
@@ -77,7 +80,9 @@ static bool enter_epoch(TiledRun *run, int64_t replica, Error *error) {
                            sizeof(Streams), error) &&
            (!bytes || processor->copy(processor, (double *)job->candidate_sums + first,
                                       self->candidate_sums + first, bytes, error)) &&
-           processor->clear(processor, job->clocks + replica * tiles,
+           processor->clear(processor, job->attempts + replica * tiles,
+                            (size_t)tiles * sizeof(Attempt), error) &&
+           processor->clear(processor, job->clocks[1] + replica * tiles,
                             (size_t)tiles * sizeof(double), error);
 }
 
@@ -106,17 +111,19 @@ static bool run_windows(TiledRun *run, Error *error) {
     Processor *processor = run->processor;
     uint64_t start = wall_nanoseconds();
     Task task = {TASK_THIN_REGIONS, &job->plan,
-                 run->chooser->replica_count * job->regions[0] * job->regions[1] * job->regions[2],
+                 run->chooser->replica_count * job->regions[0].value * job->regions[1].value *
+                     job->regions[2].value,
                  (size_t)job->scratch.end};
-    // Waiting for a GPU costs as much as a pass with nothing to do.
-    int passes_a_look = processor->shares_memory ? 1 : 4;
+    // Waiting for a GPU costs as much as a pass. An even number leaves the clocks where pass 1
+    // reads them.
+    int passes_a_look = processor->shares_memory || batch_sites(run) > 1 << 26 ? 2 : 8;
     uint32_t unfinished_pass = job->pass = 0;
     if (!processor->clear(processor, job->unfinished_pass, sizeof unfinished_pass, error))
         return false;
     while (unfinished_pass == job->pass) {
         for (int i = 0; i < passes_a_look; i++) {
             job->pass++;
-            place_walls(job);
+            place_cuts(job);
             if (!processor->run(processor, &task, error))
                 return false;
         }

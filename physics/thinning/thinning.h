@@ -13,9 +13,9 @@ typedef struct {
     double attempts_a_window; // of each site
 } ThinningRun;
 
-// regions.c: chooses the regions, the frame and the scratch. No result depends on them.
+// regions.c: chooses the regions and their scratch. No result depends on them.
 void shape_regions(TiledRun *run);
-// Where the walls stand in the job's pass.
-void place_walls(ThinningJob *job);
+// For the job's pass.
+void place_cuts(ThinningJob *job);
 
 #endif

@@ -61,7 +61,7 @@ Processor *processor_open_cpu(const EngineOptions *options, EngineProgress *prog
     Arena arena = {0};
     CpuProcessor *self = ARENA_NEW(&arena, CpuProcessor, 1);
     *self = (CpuProcessor){
-        .processor = {mirror, copy, clear, run, close_processor, true, 200 << 10, options->threads},
+        .processor = {mirror, copy, clear, run, close_processor, true, 1200, options->threads},
         .arena = arena};
     return &self->processor;
 }

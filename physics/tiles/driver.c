@@ -77,10 +77,10 @@ static bool enter_window(TiledRun *run, int64_t replica, Error *error) {
     if (window->until == window->from)
         return true;
     run->engine.progress.events -= replica_events(ledger, replica);
-    const TallySum *sum = run->sums + replica * run->plan.bin_capacity * run->plan.tally_count;
+    const SharedSum *sum = run->sums + replica * run->plan.bin_capacity * run->plan.tally_count;
     for (int bin = 0; bin < window->bin_count; bin++) {
         for (int tally = 0; tally < run->plan.tally_count; tally++)
-            ledger_enter(ledger, replica, tally, *sum++);
+            ledger_enter(ledger, replica, tally, shared_sum_total(sum++));
         ledger_hold(ledger, (Team){0, 1}, replica, schedule_of(run, replica), state,
                     run->stops[replica][bin]);
     }
@@ -103,7 +103,7 @@ static bool advance(Engine *engine, Error *error) {
     TiledRun *run = (TiledRun *)engine;
     Processor *processor = run->processor;
     int64_t count = run->chooser->replica_count;
-    size_t sum_bytes = sum_count(run) * sizeof(TallySum);
+    size_t sum_bytes = sum_count(run) * sizeof(SharedSum);
     bool ok = true;
     for (int64_t replica = 0; ok && replica < count; replica++)
         ok = plan_window(run, replica, error);
@@ -167,7 +167,7 @@ static bool prepare(TiledRun *run, Error *error) {
     compiled_use_frame(compiled, run->plan.grid.frame);
     if (!processor_mirror_tables(run->processor, compiled, &run->plan.tables, error))
         return false;
-    run->sums = ARENA_NEW(&run->arena, TallySum, sum_count(run));
+    run->sums = ARENA_NEW(&run->arena, SharedSum, sum_count(run));
     update_progress(run);
     return TILED_MIRROR(run, run->plan.windows, run->windows, run->chooser->replica_count, error) &&
            TILED_MIRROR(run, run->plan.sums, run->sums, sum_count(run), error) &&

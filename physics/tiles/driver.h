@@ -37,7 +37,7 @@ struct TiledRun {
     bool *is_member; // [replica] whether it ran by this method when the engine was opened
     // On the host. A method sets `until` to `from` in a window that it gave up.
     Window *windows;
-    TallySum *sums;
+    SharedSum *sums;
     double *window_lengths;
     double (*stops)[MAX_BINS]; // [replica] where the bins end, in the time of the run
     double *entered_epochs;    // [replica] the start of the epoch that it last entered

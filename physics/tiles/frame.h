@@ -1,4 +1,4 @@
-// Moves sites between a lattice and a frame. Within a frame every neighbour is a fixed step away,
+// A frame is a copy of part of a lattice. Within a frame every neighbour is a fixed step away,
 // with no edge to wrap at, and sites past an open edge hold the code for "outside the box".
 #ifndef KMC_TILES_FRAME_H
 #define KMC_TILES_FRAME_H
@@ -39,82 +39,6 @@ PORTABLE Position frame_position(const Grid *grid, const Frame *frame, const int
         at.cell[i] = along < length ? along : along - length;
     }
     return at;
-}
-
-PORTABLE void copy_bytes(Team team, void *to, const void *from, int32_t bytes) {
-#ifdef __CUDACC__
-#pragma unroll 4
-    for (int32_t i = team.lane; i < bytes; i += team.width)
-        ((uint8_t *)to)[i] = ((const uint8_t *)from)[i];
-#else
-    (void)team;
-    memcpy(to, from, (size_t)bytes);
-#endif
-}
-
-// Which cells of a frame a transfer covers.
-typedef enum { FRAME_LOAD_ALL, FRAME_STORE_WRITTEN, FRAME_STORE_INSIDE } Transfer;
-
-PORTABLE Span transfer_range(const Axis *axis, int32_t inside, Transfer transfer) {
-    Span range = {axis->before, inside};
-    if (transfer == FRAME_LOAD_ALL) {
-        range.first = 0;
-        range.count += axis->before + axis->after;
-    } else if (transfer == FRAME_STORE_WRITTEN && !axis->has_images) {
-        range.first -= axis->write_before;
-        range.count += axis->write_before + axis->write_after;
-    }
-    return range;
-}
-
-// `site` is negative for a run in the void.
-PORTABLE void transfer_run(const Grid *grid, Team team, Sites frame, Sites lattice, int64_t site,
-                           int32_t count, bool loads, uint8_t outside) {
-    if (site < 0) {
-        for (int32_t i = team.lane; loads && i < count; i += team.width)
-            frame.species[i] = outside;
-        return;
-    }
-    uint8_t *species = lattice.species + site;
-    copy_bytes(team, loads ? frame.species : species, loads ? species : frame.species, count);
-    if (grid->payload_words) {
-        uint32_t *payload = lattice.payload + site * grid->payload_words;
-        uint32_t *to = loads ? frame.payload : payload, *from = loads ? payload : frame.payload;
-        for (int32_t i = team.lane; i < count * grid->payload_words; i += team.width)
-            to[i] = from[i];
-    }
-}
-
-// Up to 32 lanes share a row. `outside` is the code for a site outside the box.
-PORTABLE_LARGE void frame_transfer(const Grid *grid, Team team, const Frame *frame, Sites lattice,
-                                   Transfer transfer, uint8_t outside) {
-    const Axis *axes = grid->axes;
-    Span ranges[3];
-    UNROLLED
-    for (int i = 0; i < 3; i++)
-        ranges[i] = transfer_range(&axes[i], frame->inside[i], transfer);
-    int lanes = team.width < 32 ? team.width : 32;
-    Team row_team = {team.lane % lanes, lanes};
-    for (int row = team.lane / lanes; row < ranges[1].count * ranges[2].count;
-         row += team.width / lanes) {
-        int32_t cell[3] = {ranges[0].first, ranges[1].first + row % ranges[1].count,
-                           ranges[2].first + row / ranges[1].count};
-        uint32_t ring[3] = {0, (uint32_t)ring_cell(&axes[1], frame->origin[1] + cell[1]),
-                            (uint32_t)ring_cell(&axes[2], frame->origin[2] + cell[2])};
-        bool is_void_row = (int32_t)ring[1] >= axes[1].cells || (int32_t)ring[2] >= axes[2].cells;
-        for (int32_t left = ranges[0].count, run; left; left -= run, cell[0] += run) {
-            int32_t x = ring_cell(&axes[0], frame->origin[0] + cell[0]),
-                    start = frame_cell_start(grid, cell);
-            ring[0] = (uint32_t)x;
-            run = (x < axes[0].cells ? axes[0].cells : axes[0].length) - x;
-            run = run < left ? run : left;
-            Sites part = {frame->sites.species + start,
-                          frame->sites.payload + (size_t)start * grid->payload_words};
-            transfer_run(grid, row_team, part, lattice,
-                         is_void_row || x >= axes[0].cells ? -1 : grid_site(grid, ring, 0),
-                         run * grid->basis_count, transfer == FRAME_LOAD_ALL, outside);
-        }
-    }
 }
 
 // Writes a site at every place that the frame has for it, which may be none.

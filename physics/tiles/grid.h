@@ -6,12 +6,11 @@
 
 // An open axis is treated as a ring with one more tile, the void, whose sites are outside the box.
 typedef struct {
-    int32_t cells, count;              // of tiles, without the void
-    int32_t width, wide;               // the first `wide` tiles have one cell more
-    int32_t cycle;                     // tiles once round the ring
-    int32_t length;                    // cells once round the ring
-    int32_t before, after;             // cells that an event reads beside its anchor's
-    int32_t write_before, write_after; // and writes
+    int32_t cells, count;  // of tiles, without the void
+    int32_t width, wide;   // the first `wide` tiles have one cell more
+    int32_t cycle;         // tiles once round the ring
+    int32_t length;        // cells once round the ring
+    int32_t before, after; // cells that an event reads beside its anchor's
     // Events this near can conflict. 0 where a tile is its own neighbour, or has none.
     int32_t conflict;
     bool has_images; // a frame holds some of the box's sites more than once
@@ -28,11 +27,8 @@ typedef struct {
 // A coordinate within a tile is one byte.
 enum { MAX_TILE_WIDTH = 255 };
 
-// The tile may be on the second round of the ring.
 PORTABLE uint32_t tile_start(const Axis *axis, int32_t tile) {
-    uint32_t start = tile < axis->cycle ? 0 : (uint32_t)axis->length;
-    tile -= tile < axis->cycle ? 0 : axis->cycle;
-    return start + (uint32_t)(tile * axis->width + (tile < axis->wide ? tile : axis->wide));
+    return (uint32_t)(tile * axis->width + (tile < axis->wide ? tile : axis->wide));
 }
 
 PORTABLE int32_t tile_width(const Axis *axis, int32_t tile) {

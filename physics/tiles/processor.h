@@ -24,8 +24,8 @@ struct Processor {
     bool (*run)(Processor *self, const Task *task, Error *error);
     void (*close)(Processor *self); // frees the blocks
     bool shares_memory;
-    size_t fast_bytes; // the scratch with which a region runs best
-    int workers;       // regions that it runs at once
+    int fast_tiles; // with which a region of thinning runs best
+    int workers;    // regions that it runs at once
 };
 
 // Counts its launches in `progress`. NULL on failure.

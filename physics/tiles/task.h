@@ -15,7 +15,6 @@ typedef enum {
     TASK_DRAW_CLOCKS,
     TASK_LIST_TILES,
     TASK_RELAX_TILES,
-    TASK_PUBLISH_EVENTS,
     TASK_COMMIT_TILES,
 } TaskKind;
 

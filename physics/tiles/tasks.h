@@ -22,9 +22,6 @@ PORTABLE void task_do(TaskKind kind, const TiledPlan *plan, const Work *work) {
     case TASK_RELAX_TILES:
         relax_tile(job, work);
         break;
-    case TASK_PUBLISH_EVENTS:
-        publish_events(job, work);
-        break;
     case TASK_COMMIT_TILES:
         commit_tiles(job, work);
         break;

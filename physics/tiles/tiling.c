@@ -49,8 +49,7 @@ bool grid_cut(Compiled *compiled, int sites, Grid *grid, Error *error) {
         grid->axes[i] = (Axis){.cells = box->size[i],
                                .before = reads.before[i],
                                .after = reads.after[i],
-                               .write_before = writes.before[i],
-                               .write_after = writes.after[i],
+
                                .conflict = larger(writes.after[i] + reads.before[i],
                                                   writes.before[i] + reads.after[i])};
     int32_t widths[3];
@@ -62,7 +61,7 @@ bool grid_cut(Compiled *compiled, int sites, Grid *grid, Error *error) {
         cut_axis(axis, widths[i], box->periodic[i]);
         grid->tile_count *= axis->count;
         grid->has_images |= axis->has_images;
-        frame_sites *= frame_cells(axis, 1);
+        frame_sites *= frame_cells(axis);
         is_narrow &= tile_width(axis, 0) <= MAX_TILE_WIDTH;
     }
     if (!is_narrow || frame_sites > 1 << 20)
@@ -75,8 +74,8 @@ bool grid_cut(Compiled *compiled, int sites, Grid *grid, Error *error) {
     return true;
 }
 
-int32_t frame_cells(const Axis *axis, int32_t tiles) {
-    return axis->before + tiles * tile_width(axis, 0) + axis->after;
+int32_t frame_cells(const Axis *axis) {
+    return axis->before + tile_width(axis, 0) + axis->after;
 }
 
 int32_t block_add_part(int32_t *end, int64_t count, size_t size) {

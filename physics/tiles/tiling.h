@@ -9,8 +9,8 @@
 // Leaves Grid.frame to the caller. Fails, with the reason, if tiles would be too large or too many.
 bool grid_cut(Compiled *compiled, int sites, Grid *grid, Error *error);
 
-// The cells of a frame that holds `tiles` tiles along the axis.
-int32_t frame_cells(const Axis *axis, int32_t tiles);
+// Of the frame of the widest tile.
+int32_t frame_cells(const Axis *axis);
 
 // Returns where a part starts in a block of memory, aligned for the widest load.
 int32_t block_add_part(int32_t *end, int64_t count, size_t size);

@@ -5,19 +5,20 @@
 #ifndef KMC_TILES_WINDOW_H
 #define KMC_TILES_WINDOW_H
 
+#include "physics/base/copy.h"
 #include "physics/random/random.h"
 #include "physics/rates/lookup.h"
 #include "physics/state/ledger.h"
 #include "physics/tiles/frame.h"
 
 // Events are tallied by the samples that they fall between, so tiles need not meet to be sampled.
-typedef struct {
+typedef struct __attribute__((aligned(16))) {
     double until, era;
 } Bin;
 
 enum { MAX_BINS = 32 };
 
-typedef struct {
+typedef struct __attribute__((aligned(16))) {
     uint64_t key; // of the epoch's random streams
     double epoch_start;
     double from, until; // equal if the replica sits this one out
@@ -25,6 +26,17 @@ typedef struct {
     int32_t bin_count;
     Bin bins[MAX_BINS];
 } Window;
+
+// A TallySum that many threads add to. Its parts have room to spare, so no carry has to wait.
+typedef struct {
+    uint64_t count, low, middle, high; // the moment, 32 bits a part
+} SharedSum;
+
+static inline TallySum shared_sum_total(const SharedSum *sum) {
+    TallySum total = {(Wide)(int64_t)sum->count,
+                      sum->low + ((Wide)sum->middle << 32) + ((Wide)sum->high << 64)};
+    return total;
+}
 
 // How a tiled kernel gets its rates. It is a constant in each, so each compiles to its own loop.
 typedef enum { RATES_FROM_KEYS, RATES_FROM_EVALUATOR, RATES_FROM_FORMULAS } RateSource;
@@ -35,7 +47,7 @@ typedef struct {
     Grid grid;
     RateSource source;
     const Window *windows; // [replica]
-    TallySum *sums;        // [replica][bin][tally]
+    SharedSum *sums;       // [replica][bin][tally]
     int32_t bin_capacity, tally_count;
     int32_t slot_count;  // pending slots of one bin
     uint64_t grain_mask; // see EngineOptions.clock_grain
@@ -66,14 +78,16 @@ PORTABLE Pending pending_at(const TiledPlan *plan, const Window *window, Wide *s
 }
 
 PORTABLE void sums_add(const TiledPlan *plan, int64_t replica, int bin, int tally, TallySum added) {
-    TallySum *sum = &plan->sums[(replica * plan->bin_capacity + bin) * plan->tally_count + tally];
-    wide_add_atomically(&sum->count, added.count);
-    wide_add_atomically(&sum->moment, added.moment);
+    SharedSum *sum = &plan->sums[(replica * plan->bin_capacity + bin) * plan->tally_count + tally];
+    long_add_atomically(&sum->count, (uint64_t)added.count);
+    long_add_atomically(&sum->low, (uint32_t)added.moment);
+    long_add_atomically(&sum->middle, (uint32_t)(added.moment >> 32));
+    long_add_atomically(&sum->high, (uint64_t)(added.moment >> 64));
 }
 
-PORTABLE View frame_view(const TiledPlan *plan, const Window *window, const Frame *frame,
+PORTABLE View sites_view(const TiledPlan *plan, const Window *window, Sites sites,
                          RateSource source) {
-    View view = view_of(&plan->tables, window->row, frame->sites.species, frame->sites.payload);
+    View view = view_of(&plan->tables, window->row, sites.species, sites.payload);
     view.varies = source == RATES_FROM_FORMULAS;
     return view;
 }

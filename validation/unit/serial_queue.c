@@ -18,8 +18,8 @@ static int64_t earliest(const double *clocks, int64_t count) {
 }
 
 static View whole_lattice(const TiledRun *run, int64_t replica) {
-    Frame frame = {.sites = sites_of_replica(&run->plan.grid, run->lattices, replica)};
-    return frame_view(&run->plan, &run->windows[replica], &frame, run->plan.source);
+    return sites_view(&run->plan, &run->windows[replica],
+                      sites_of_replica(&run->plan.grid, run->lattices, replica), run->plan.source);
 }
 
 static void enter_slots(const TiledRun *run, int64_t replica, Wide *slots) {
@@ -37,23 +37,19 @@ static bool attempt_once(const ThinningRun *self, int64_t replica, int64_t tile,
                          Wide *slots) {
     const TiledPlan *plan = &self->run.plan;
     const Window *window = &self->run.windows[replica];
-    Attempt attempt = {0};
-    uint32_t cell[3];
+    uint32_t start[3];
+    unsigned wide = 0;
     for (int64_t i = 0, rest = tile; i < 3; rest /= plan->grid.axes[i++].count) {
         const Axis *axis = &plan->grid.axes[i];
-        cell[i] = tile_start(axis, (int32_t)(rest % axis->count));
-        attempt.wide |= (uint8_t)((rest % axis->count < axis->wide) << i);
+        start[i] = tile_start(axis, (int32_t)(rest % axis->count));
+        wide |= (unsigned)(rest % axis->count < axis->wide) << i;
     }
     double time = *clock;
-    RandomBlock block = block_at(window, (uint64_t)tile, time);
-    place_attempt(plan, window, &self->streams[replica], &attempt, time, block.first,
-                  -portable_log(random_uniform(block.second)));
+    Attempt attempt = place_attempt(plan, window, &self->streams[replica], wide, time,
+                                    draw_attempt(window, (uint32_t)tile, time));
     *clock = attempt.next;
-    for (int i = 0; i < 3; i++)
-        cell[i] += attempt.cell[i];
-    Position at = position_of(&plan->tables.geometry, grid_site(&plan->grid, cell, attempt.basis));
-    View view = whole_lattice(&self->run, replica);
-    return make_attempt(&self->job, replica, plan->source, &view, &at, slots, time, attempt.target);
+    Thinner thinner = thinner_of(&self->job, replica, window, plan->source, slots);
+    return make_attempt(&thinner, start, &attempt.aim, time);
 }
 
 static bool thin_in_order(TiledRun *run, Error *error) {
@@ -64,7 +60,7 @@ static bool thin_in_order(TiledRun *run, Error *error) {
     int64_t tiles = run->plan.grid.tile_count;
     for (int64_t replica = 0; replica < run->chooser->replica_count; replica++) {
         const Window *window = &run->windows[replica];
-        double *clocks = self->job.clocks + replica * tiles, last = -1;
+        double *clocks = self->job.clocks[1] + replica * tiles, last = -1;
         for (int64_t tile; window->from < window->until &&
                            clocks[tile = earliest(clocks, tiles)] < window->until;) {
             double time = clocks[tile];
