@@ -87,7 +87,7 @@ PORTABLE Pending counts_open(const ScanJob *job, const Work *work) {
 PORTABLE void counts_close(const ScanJob *job, const Work *work, const Pending *counts) {
     block_sync();
     for (int32_t i = work->team.lane; i < job->plan.tally_count; i += work->team.width)
-        wide_add_atomically(&job->plan.sums[i].count, counts->slots[i]);
+        long_add_atomically(&job->plan.sums[i].count, (uint64_t)counts->slots[i]);
 }
 
 #endif

@@ -57,12 +57,12 @@ bool scanner_sum(Scanner *scanner, TaskKind kind, int32_t count, Error *error) {
     if (!scanner->sums) {
         int32_t levels = tally_layout(scanner->compiled->model).level_count;
         int32_t most = levels > PLACE_BINS ? levels : PLACE_BINS;
-        scanner->sums = ARENA_NEW(&scanner->arena, TallySum, most);
+        scanner->sums = ARENA_NEW(&scanner->arena, SharedSum, most);
         if (!SCANNER_MIRROR(scanner, plan->sums, scanner->sums, most, error))
             return false;
     }
     plan->tally_count = count;
-    size_t bytes = (size_t)count * sizeof(TallySum);
+    size_t bytes = (size_t)count * sizeof(SharedSum);
     return processor->clear(processor, plan->sums, bytes, error) &&
            scanner_run(scanner, kind, scanner->part, error) &&
            processor->copy(processor, scanner->sums, plan->sums, bytes, error);

@@ -15,7 +15,7 @@ typedef struct {
     SiteRange part; // that it draws and counts: the whole lattice, unless the caller narrows it
     ScanJob job;
     // On the host.
-    TallySum *sums;
+    SharedSum *sums;
     double *rates;
     FillStep *steps;
 } Scanner;
