@@ -66,3 +66,24 @@ Span build_bonds(Builder *builder, BondGroups groups) {
     }
     return span;
 }
+
+static bool is_bare(const Tables *tables, const Count *count) {
+    for (int i = count->sites.first; i < count->sites.first + count->sites.count; i++) {
+        const CountedSite *counted = &tables->counted_sites[i];
+        if (counted->payload_add ||
+            memchr(tables->members + counted->first_member, 0, (size_t)tables->species_count))
+            return false;
+    }
+    return true;
+}
+
+void mark_bare_counts(Compiled *compiled) {
+    Tables *tables = &compiled->tables;
+    for (int axis = 0; axis < 3; axis++)
+        if (!tables->geometry.wrap[axis] && tables->geometry.margin[axis])
+            return;
+    for (int i = 0; i < compiled->sizes.counts; i++)
+        tables->counts[i].is_bare = is_bare(tables, &tables->counts[i]);
+    for (int i = 0; i < compiled->sizes.bonds; i++)
+        tables->bonds[i].count.is_bare = is_bare(tables, &tables->bonds[i].count);
+}

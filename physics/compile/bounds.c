@@ -41,19 +41,26 @@ static Interval table_range(const Candidate *candidate, int32_t value, Span coun
     return range;
 }
 
+static void add_least_entry(EnergySum *energy, const Candidate *candidate, int32_t first,
+                            int site_count) {
+    const Tables *tables = candidate->view->tables;
+    double least = 0;
+    for (int i = first; i < first + pair_table_length(tables, site_count); i++) {
+        PairEnergies pair = tables->pair_energies[i];
+        least = fmin(least, value_range(candidate, pair.made).low -
+                                value_range(candidate, pair.broken).high);
+    }
+    energy_add(energy, interval_of_point(least), 1);
+}
+
 // As if every site were at its most favourable for each cluster.
 static void add_least_clusters(EnergySum *energy, const Candidate *candidate,
                                const EnergyChange *change) {
     const Tables *tables = candidate->view->tables;
-    for (int i = change->pairs.first; i < change->pairs.first + change->pairs.count; i++) {
-        double least = 0;
-        for (int species = 0; species < tables->species_count; species++) {
-            PairEnergies pair = tables->pair_energies[tables->pairs[i].first_energies + species];
-            least = fmin(least, value_range(candidate, pair.made).low -
-                                    value_range(candidate, pair.broken).high);
-        }
-        energy_add(energy, interval_of_point(least), 1);
-    }
+    for (int i = change->pairs.first; i < change->pairs.first + change->pairs.count; i++)
+        add_least_entry(energy, candidate, tables->pairs[i].first_energies, 1);
+    for (int i = change->triples.first; i < change->triples.first + change->triples.count; i++)
+        add_least_entry(energy, candidate, tables->triples[i].first_energies, 2);
     for (int i = change->bonds.first; i < change->bonds.first + change->bonds.count; i++) {
         const Bonds *bonds = &tables->bonds[i];
         energy_add(energy,

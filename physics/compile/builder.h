@@ -48,6 +48,12 @@ typedef struct {
     ReadList reads; // all that its rate and tallies depend on, from the anchor; transient
 } MoveSource;
 
+// The distinct tables of one length in Tables.pair_energies.
+typedef struct {
+    IndexMap contents;
+    int32_t *starts;
+} PairTables;
+
 typedef enum { ANCHOR_ON_CORNER, ANCHOR_ON_RAREST } AnchorRule;
 
 typedef struct {
@@ -58,7 +64,8 @@ typedef struct {
     Arena scratch;
     Arena transient;     // owns what add_read adds, and is emptied once a move is done
     MoveSource *sources; // [move]
-    IndexMap member_sets, pair_tables;
+    IndexMap member_sets;
+    PairTables pair_tables[2]; // of pairs and of triples
     struct {
         ClusterSite *sites;
         int count;
@@ -135,14 +142,22 @@ double energy_change_reads(const Builder *builder, const EnergyChange *change);
 
 // pairs.c
 
-// A cluster with one condition left and no counts.
+// A cluster with one or two conditions left and no counts.
 typedef struct {
-    Read condition;
+    Read conditions[2]; // the second has no species if there is one
     int32_t value, sign;
 } PairTerm;
 
-// Sorts the terms. Appends what it reads.
-Span build_pairs(Builder *builder, PairTerm *terms, int count, ReadList *reads);
+typedef struct {
+    PairTerm *terms;
+    int count;
+} PairTerms;
+
+// Takes a cluster that a Pair or a Triple can hold, into the first or the second list.
+bool add_pair_term(Builder *builder, PairTerms lists[2], ReadList conditions, ClusterChange change);
+// Sorts the terms, and returns how many pairs or triples they make. Appends what it reads.
+int build_pairs(Builder *builder, PairTerms list, ReadList *reads);
+void build_pair_sums(Compiled *compiled);
 
 // bonds.c
 
@@ -164,6 +179,8 @@ typedef struct {
 bool add_bond(Builder *builder, BondGroups *groups, const Placement *cluster, ClusterChange change,
               Read neighbour);
 Span build_bonds(Builder *builder, BondGroups groups);
+// Needs the finished geometry.
+void mark_bare_counts(Compiled *compiled);
 
 // anchors.c
 // A guess at the share of the sites that each species takes: 0 only if it can never appear.

@@ -62,13 +62,13 @@ static bool compile_with(const Model *model, Batch batch, AnchorRule rule, Compi
     copy_from_model(compiled);
     Builder builder = {.compiled = compiled, .model = model, .rule = rule};
     builder.member_sets = (IndexMap){.arena = &builder.scratch, .key_size = sizeof(SpeciesSet)};
-    builder.pair_tables = (IndexMap){.arena = &builder.scratch,
-                                     .key_size = (model->species_count + 1) * sizeof(PairEnergies)};
     build_census(&builder);
     stencil_open(&builder);
     build_moves(&builder);
     compiled->fits_lookup = build_touches(&builder);
     finish_geometry(&compiled->tables.geometry, &compiled->box);
+    build_pair_sums(compiled);
+    mark_bare_counts(compiled);
     arena_free(&builder.scratch);
     arena_free(&builder.transient);
     if (builder.is_too_large)
@@ -142,6 +142,8 @@ int table_arrays(const Compiled *compiled, Tables *tables, TableArray arrays[TAB
         ARRAY(weighted_values, sizes->weighted_values),
         ARRAY(pairs, sizes->pairs),
         ARRAY(pair_energies, sizes->pair_energies),
+        ARRAY(triples, sizes->triples),
+        ARRAY(pair_sums, rows * tables->pair_energy_count),
         ARRAY(bonds, sizes->bonds),
         ARRAY(members, sizes->members),
         ARRAY(lookup.totals, rows * keys),

@@ -8,8 +8,8 @@
 // The length of each array in Tables.
 typedef struct {
     int32_t nodes, edges, items, moves, barriers, weighted_values, writes, leads, touches,
-        tally_changes, cluster_changes, pairs, pair_energies, bonds, counts, counted_sites, members,
-        shares, digits, key_parts;
+        tally_changes, cluster_changes, pairs, triples, pair_energies, bonds, counts, counted_sites,
+        members, shares, digits, key_parts;
 } TableSizes;
 
 typedef struct Compiled {
@@ -28,6 +28,11 @@ typedef struct Compiled {
 
 static inline int compiled_row_count(const Compiled *compiled) {
     return compiled->batch.point_count * compiled->model->stage_count;
+}
+
+// Of the energies of a Pair, which reads one site, or of a Triple, which reads two.
+static inline int pair_table_length(const Tables *tables, int site_count) {
+    return (tables->species_count + 1) * (site_count == 2 ? tables->species_count + 1 : 1);
 }
 
 // Leaves the look-up table empty. One thread at a time may call it for a model.
@@ -51,7 +56,7 @@ typedef struct {
     size_t bytes;
 } TableArray;
 
-enum { TABLE_ARRAY_COUNT = 37 };
+enum { TABLE_ARRAY_COUNT = 39 };
 int table_arrays(const Compiled *compiled, Tables *tables, TableArray arrays[TABLE_ARRAY_COUNT]);
 
 #endif

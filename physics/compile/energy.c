@@ -58,8 +58,7 @@ typedef struct {
     Builder *builder;
     Scene scene;
     ReadList *reads;
-    PairTerm *pairs;
-    int pair_count;
+    PairTerms pairs[2];
     BondGroups bonds;
     PatternList others;
 } Collector;
@@ -89,11 +88,8 @@ static bool holds_earlier_change(const Collector *collector, Laid laid,
 
 static void collect(Collector *collector, Term energy, ReadList conditions, int32_t sign) {
     Builder *builder = collector->builder;
-    if (conditions.count == 1 && !energy.counts.count) {
-        ARENA_APPEND(&builder->transient, collector->pairs, collector->pair_count,
-                     (PairTerm){*conditions.reads, energy.value, sign});
+    if (add_pair_term(builder, collector->pairs, conditions, (ClusterChange){energy, sign}))
         return;
-    }
     Pattern pattern = add_cluster_change(builder, energy, sign);
     pattern.conditions = conditions;
     ARENA_APPEND(&builder->transient, collector->others.patterns, collector->others.count, pattern);
@@ -150,14 +146,21 @@ EnergyChange build_energy_change(Builder *builder, const Placement *placement, S
                 collect_cluster(&collector, entry->cluster, laid);
         }
     }
-    Span pairs = build_pairs(builder, collector.pairs, collector.pair_count, reads);
+    Span pairs = {builder->compiled->sizes.pairs, 0},
+         triples = {builder->compiled->sizes.triples, 0};
+    pairs.count = build_pairs(builder, collector.pairs[0], reads);
+    triples.count = build_pairs(builder, collector.pairs[1], reads);
     Span bonds = build_bonds(builder, collector.bonds);
-    return (EnergyChange){
-        pairs, bonds, build_matcher(builder, collector.others), {first, collector.others.count}};
+    return (EnergyChange){pairs,
+                          triples,
+                          bonds,
+                          build_matcher(builder, collector.others),
+                          {first, collector.others.count}};
 }
 
 double energy_change_reads(const Builder *builder, const EnergyChange *change) {
-    double reads = change->pairs.count + edge_reads(builder, change->others);
+    double reads =
+        change->pairs.count + 2 * change->triples.count + edge_reads(builder, change->others);
     for (int i = 0; i < change->bonds.count; i++)
         reads += builder->compiled->tables.bonds[change->bonds.first + i].count.sites.count;
     return reads;

@@ -17,6 +17,8 @@ static void visit_reads(Compiled *compiled, Visit *visit, void *context) {
         visit(compiled, &tables->nodes[i].site, context);
     for (int i = 0; i < sizes->pairs; i++)
         visit(compiled, &tables->pairs[i].site, context);
+    for (int i = 0; i < 2 * sizes->triples; i++)
+        visit(compiled, &tables->triples[i / 2].sites[i % 2], context);
     for (int i = 0; i < sizes->counts; i++)
         visit(compiled, &tables->counts[i].reference, context);
     for (int i = 0; i < sizes->bonds; i++)

@@ -90,7 +90,15 @@ static int resolve_counted_sites(Builder *builder, const Scene *scene, const Nei
             is_tested ? payload_source(builder, scene, site) : (PayloadSource){site, 0, false};
         if (truth == NEVER || (payload.is_fresh && !unlike_passes))
             continue;
-        if (truth == ALWAYS && (!is_tested || payload.is_fresh)) {
+        // After a site takes another's label, the two are known to be alike.
+        bool is_decided = !is_tested || payload.is_fresh;
+        if (!is_decided && !site_compare(&payload.site, &reference.site)) {
+            int32_t difference = payload.add - reference.add;
+            if ((count->test.low <= difference && difference <= count->test.high) == unlike_passes)
+                continue;
+            is_decided = true;
+        }
+        if (truth == ALWAYS && is_decided) {
             certain++;
             continue;
         }

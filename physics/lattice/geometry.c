@@ -163,12 +163,6 @@ int site_compare(const void *left, const void *right) {
     return a->basis - b->basis;
 }
 
-SiteRef site_relative_to(SiteRef site, SiteRef origin) {
-    for (int axis = 0; axis < 3; axis++)
-        site.cell[axis] -= origin.cell[axis];
-    return site;
-}
-
 SiteRef site_shifted_by(SiteRef site, SiteRef origin) {
     for (int axis = 0; axis < 3; axis++)
         site.cell[axis] += origin.cell[axis];

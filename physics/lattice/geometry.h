@@ -33,7 +33,11 @@ bool lattice_enclose(Lattice *lattice);
 // An order of sites that translation keeps. Suits qsort.
 int site_compare(const void *left, const void *right);
 // The site as seen from the cell of `origin`.
-SiteRef site_relative_to(SiteRef site, SiteRef origin);
+static inline SiteRef site_relative_to(SiteRef site, SiteRef origin) {
+    for (int axis = 0; axis < 3; axis++)
+        site.cell[axis] -= origin.cell[axis];
+    return site;
+}
 // The site that lies at `site` as seen from the cell of `origin`.
 SiteRef site_shifted_by(SiteRef site, SiteRef origin);
 

@@ -112,8 +112,9 @@ PORTABLE_LARGE void move_apply(const View *view, const Position *anchor, const M
                                const Pending *pending) {
     const Tables *tables = view->tables;
     NOT_UNROLLED
-    for (int i = 0; i < move->clusters.pairs.count; i++) {
-        PairEnergies pair = pair_energies(view, anchor, move->clusters.pairs.first + i);
+    for (int i = 0; i < move->clusters.pairs.count + move->clusters.triples.count; i++) {
+        PairEnergies pair =
+            tables->pair_energies[tabulated_entry(view, anchor, &move->clusters, i)];
         if (pair.made != tables->zero_value)
             pending_add(pending, tables->tally_of_value[pair.made], 1);
         if (pair.broken != tables->zero_value)

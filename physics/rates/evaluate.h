@@ -37,11 +37,6 @@ PORTABLE Interval value_range(const Candidate *candidate, int32_t index) {
                          &domain);
 }
 
-// A sum, and the sum of its terms' sizes.
-typedef struct {
-    double sum, size;
-} EnergySum;
-
 PORTABLE void energy_add(EnergySum *energy, Interval term, double weight) {
     double least = weight * (weight < 0 ? term.high : term.low);
     energy->sum += least;
@@ -58,18 +53,43 @@ PORTABLE void energy_add_values(EnergySum *energy, const Candidate *candidate, S
     }
 }
 
+PORTABLE void energy_add_sum(EnergySum *energy, EnergySum more) {
+    energy->sum += more.sum;
+    energy->size += more.size;
+}
+
+PORTABLE void energy_add_pair_sums(EnergySum *energy, const View *view, const Position *at,
+                                   const EnergyChange *change) {
+    const Pair *pair = view->tables->pairs + change->pairs.first;
+    const Triple *triples = view->tables->triples + change->triples.first;
+    // Two sums halve the chain of additions.
+    EnergySum second = {0, 0};
+    NOT_UNROLLED
+    for (int left = change->pairs.count; left > 0; left -= 2, pair += 2) {
+        energy_add_sum(energy, view->pair_sums[pair_entry(view, at, pair)]);
+        if (left > 1)
+            energy_add_sum(&second, view->pair_sums[pair_entry(view, at, pair + 1)]);
+    }
+    NOT_UNROLLED
+    for (int i = 0; i < change->triples.count; i++)
+        energy_add_sum(&second, view->pair_sums[triple_entry(view, at, &triples[i])]);
+    energy_add_sum(energy, second);
+}
+
 PORTABLE void energy_add_clusters(EnergySum *energy, const Candidate *candidate,
                                   const EnergyChange *change) {
-    // Two sums halve the chain of additions.
-    EnergySum broken = {0, 0};
-    for (int i = 0; i < change->pairs.count; i++) {
-        PairEnergies pair =
-            pair_energies(candidate->view, candidate->anchor, change->pairs.first + i);
-        energy_add(energy, value_range(candidate, pair.made), 1);
-        energy_add(&broken, value_range(candidate, pair.broken), -1);
+    const View *view = candidate->view;
+    if (!view->varies && view->pair_sums) {
+        energy_add_pair_sums(energy, view, candidate->anchor, change);
+    } else {
+        NOT_UNROLLED
+        for (int i = 0; i < change->pairs.count + change->triples.count; i++) {
+            PairEnergies pair =
+                view->tables->pair_energies[tabulated_entry(view, candidate->anchor, change, i)];
+            energy_add(energy, value_range(candidate, pair.made), 1);
+            energy_add(energy, value_range(candidate, pair.broken), -1);
+        }
     }
-    energy->sum += broken.sum;
-    energy->size += broken.size;
     for (int i = 0; i < change->bonds.count; i++) {
         const Bonds *bonds = &candidate->view->tables->bonds[change->bonds.first + i];
         int found = count_by_payload(candidate->view, candidate->anchor, &bonds->count);

@@ -15,14 +15,22 @@ typedef struct {
     bool varies;
     const int32_t *formula_starts;
     Interval time; // over which rates are bounded; an instant gives them exactly
+    const EnergySum *pair_sums;
 } View;
 
 // At time 0.
 PORTABLE View view_of(const Tables *tables, int row, uint8_t *species, uint32_t *payload) {
     size_t length = (size_t)tables->zero_value + 1;
-    View view = {tables, tables->values + row * length,  NULL,
-                 NULL,   tables->formula_starts != NULL, NULL,
-                 {0, 0}};
+    View view = {tables,
+                 tables->values + row * length,
+                 NULL,
+                 NULL,
+                 tables->formula_starts != NULL,
+                 NULL,
+                 {0, 0},
+                 NULL};
+    if (tables->pair_sums)
+        view.pair_sums = tables->pair_sums + (size_t)row * tables->pair_energy_count;
     view.species = species;
     view.payload = payload;
     if (view.varies)
@@ -59,7 +67,7 @@ PORTABLE int32_t match_next(const View *view, const Position *at, MatchEdge *cur
     return tables->items[cursor->items.first++];
 }
 
-// Stops at 1 if only being 0 or not matters.
+// May stop at 1 if only being 0 or not matters.
 PORTABLE int count_by_payload(const View *view, const Position *at, const Count *count) {
     const Tables *tables = view->tables;
     // A label or height is one word. The difference wraps, so labels may use all 32 bits.
@@ -67,6 +75,13 @@ PORTABLE int count_by_payload(const View *view, const Position *at, const Count 
                       (uint32_t)count->test.low;
     uint32_t width = (uint32_t)count->test.high - (uint32_t)count->test.low;
     int found = 0;
+    if (!IS_DEVICE_CODE && at->is_inner && count->is_bare) {
+        const CountedSite *counted = tables->counted_sites + count->sites.first;
+        const uint32_t *payload = view->payload + at->cell_start;
+        for (const CountedSite *end = counted + count->sites.count; counted < end; counted++)
+            found += payload[counted->site.linear] - lowest <= width;
+        return count->test.kind == TEST_WITHIN ? found : count->sites.count - found;
+    }
     if (at->is_inner && count->role == COUNT_INDEXES) { // the same with no branches
         const CountedSite *counted = tables->counted_sites + count->sites.first;
         const uint32_t *payload = view->payload + at->cell_start;
@@ -137,9 +152,23 @@ PORTABLE int32_t cluster_next(const View *view, const Position *at, MatchEdge *c
     return -1;
 }
 
-PORTABLE PairEnergies pair_energies(const View *view, const Position *at, int32_t index) {
-    const Pair *pair = &view->tables->pairs[index];
-    return view->tables->pair_energies[pair->first_energies + species_at(view, at, &pair->site)];
+// These three give an index into Tables.pair_energies.
+PORTABLE int32_t pair_entry(const View *view, const Position *at, const Pair *pair) {
+    return pair->first_energies + species_at(view, at, &pair->site);
+}
+
+PORTABLE int32_t triple_entry(const View *view, const Position *at, const Triple *triple) {
+    return triple->first_energies + species_at(view, at, &triple->sites[0]) +
+           (view->tables->species_count + 1) * species_at(view, at, &triple->sites[1]);
+}
+
+// `index` counts the change's pairs, and then its triples.
+PORTABLE int32_t tabulated_entry(const View *view, const Position *at, const EnergyChange *change,
+                                 int index) {
+    int past_pairs = index - change->pairs.count;
+    return past_pairs < 0
+               ? pair_entry(view, at, &view->tables->pairs[change->pairs.first + index])
+               : triple_entry(view, at, &view->tables->triples[change->triples.first + past_pairs]);
 }
 
 PORTABLE bool move_is_in_range(const Tables *tables, const Position *anchor, const Move *move) {
@@ -160,7 +189,7 @@ PORTABLE bool move_is_in_range(const Tables *tables, const Position *anchor, con
 
 // For a move whose anchor has the right species.
 PORTABLE bool move_matches(const View *view, const Position *anchor, const Move *move) {
-    Count all = {move->conditions, 0, COUNT_INDEXES, {TEST_NONE, 0, 0}, {{0, 0, 0}, 0, 0}};
+    Count all = {move->conditions, 0, COUNT_INDEXES, {TEST_NONE, 0, 0}, {{0, 0, 0}, 0, 0}, false};
     return count_by_species(view, anchor, &all) == all.sites.count &&
            move_is_in_range(view->tables, anchor, move);
 }

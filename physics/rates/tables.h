@@ -40,6 +40,7 @@ typedef struct {
     CountRole role;
     PayloadTest test;
     Offset reference;
+    bool is_bare; // only the payloads matter, as they are: every site exists and any species counts
 } Count;
 
 // A number that depends on neighbour counts: values[value + sum of count * stride].
@@ -59,11 +60,22 @@ typedef struct __attribute__((aligned(8))) {
     int32_t made, broken;
 } PairEnergies;
 
+// A sum, and the sum of its terms' sizes.
+typedef struct __attribute__((aligned(16))) {
+    double sum, size;
+} EnergySum;
+
 // Clusters that hang on just one site beyond the pattern. Most do, and need no decision tree.
 typedef struct {
     Offset site;
     int32_t first_energies; // one for each species, and one for a site outside the box
 } Pair;
+
+// Likewise for two sites, if there are few species. The first site's species varies fastest.
+typedef struct {
+    Offset sites[2];
+    int32_t first_energies;
+} Triple;
 
 // Pairs that test labels or heights: a move makes (+1) or breaks (-1) one for each site counted.
 typedef struct {
@@ -74,7 +86,7 @@ typedef struct {
 // The clusters that a move changes. What the pattern says of its own sites is worked in, so that
 // only the surroundings are left to read, and a cluster that is made and broken is not there.
 typedef struct {
-    Span pairs, bonds;
+    Span pairs, triples, bonds;
     MatchEdge others; // the items are ClusterChanges
     Span other_items; // all of those
 } EnergyChange;
@@ -211,7 +223,11 @@ typedef struct {
     TallyChange *tally_changes;
     ClusterChange *cluster_changes;
     Pair *pairs;
+    Triple *triples;
     PairEnergies *pair_energies;
+    // [row][pair_energy_count] made less broken. NULL if energies may vary, or it would be huge.
+    EnergySum *pair_sums;
+    int32_t pair_energy_count;
     Bonds *bonds;
     Count *counts;
     CountedSite *counted_sites;
