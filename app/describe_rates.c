@@ -34,6 +34,9 @@ void describe_events(FILE *stream, const Probe *probe, int process) {
         fprintf(stream, "; its reverse is %s",
                 chosen->reverse == chosen ? "itself" : chosen->reverse->name);
     fputs("\nEnergies are of the whole lattice, and dE adds the gases and the field.\n", stream);
+    if (model->stage_count > 1)
+        fprintf(stream, "Only events that occur in the stage \"%s\" are shown.\n",
+                model->stages->name);
     print_accounts(stream, probe, "on an empty lattice", explain_bare_events(probe, process));
     print_accounts(stream, probe, "in the initial state", explain_present_events(probe, process));
 }

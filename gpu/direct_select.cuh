@@ -43,7 +43,8 @@ static __global__ void __launch_bounds__(WARP, 16)
                            task.is_running,
                            draws + slot * WIDTH,
                            WIDTH,
-                           deadline};
+                           deadline,
+                           NULL};
     direct_select(&run);
     team_sync();
     if (IN_SHARED && task.is_running)

@@ -125,8 +125,9 @@ bool check_bounds(Reader *reader, const Setting *setting, Bounds bounds, double 
     else if (isfinite(bounds.least))
         error_append(error, bounds.excludes_least ? " above %g" : " that is not negative",
                      bounds.least);
-    error_append(error, ", but %s%.300s%s is ", setting->text ? "\"" : "",
-                 setting->text ? setting->text : "it", setting->text ? "\"" : "");
+    bool is_expression = setting->text && setting->text[strspn(setting->text, "0123456789. ")];
+    error_append(error, is_expression ? ", but \"%.300s\" is " : ", but %s is ",
+                 is_expression ? setting->text : "it");
     error_append(error, isnan(*value) ? "undefined" : "%.16g", *value);
     return false;
 }

@@ -1,4 +1,4 @@
-// Pair energies that depend on distance: a list by shell, an expression of r, and `coulomb`.
+// Pair energies that depend on `distance`: a list by shell, an expression, and `coulomb`.
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,13 +53,16 @@ bool read_pairs_by_shell(Reader *reader, const Setting *entry, Pattern *pattern)
     return true;
 }
 
-// The next r of an expression that is not a parameter or a part of a name, or NULL.
+static const char DISTANCE[] = "distance";
+
+// The next `distance` of an expression that is not a parameter or a part of a name, or NULL.
 static const char *next_distance(const Reader *reader, const char *text) {
     Scope scope = parameter_scope(reader);
     while (*text) {
         bool is_variable;
         int length = expression_token_length(text, &scope, &is_variable);
-        if (!is_variable && length == 1 && *text == 'r')
+        if (!is_variable && length == (int)strlen(DISTANCE) &&
+            !strncmp(text, DISTANCE, strlen(DISTANCE)))
             return text;
         text += length;
     }
@@ -75,7 +78,7 @@ static const Setting *at_distance(Reader *reader, const Setting *energy, double 
     Setting *copy = arena_copy(&reader->scratch, energy, 1, sizeof *energy);
     for (const char *at; (at = next_distance(reader, copy->text));)
         copy->text = arena_format(&reader->scratch, "%.*s%.17g%s", (int)(at - copy->text),
-                                  copy->text, distance, at + 1);
+                                  copy->text, distance, at + strlen(DISTANCE));
     return copy;
 }
 
@@ -161,17 +164,17 @@ bool read_coulomb(Reader *reader) {
         !read_factor(reader, setting_member(group, "permittivity"), &permittivity) ||
         !read_factor(reader, setting_member(group, "screening"), &screening))
         return false;
-    if (names_find(model->parameter_names, model->parameter_count, "r") >= 0)
-        return refuse(reader, group, "needs the name r for the distance; rename the parameter r");
+    if (names_find(model->parameter_names, model->parameter_count, DISTANCE) >= 0)
+        return refuse(reader, group, "needs the name `distance`; rename that parameter");
     for (int species = 0; species < named_species_count(model); species++)
         if (model->charges[species] != 0 && species_site_count(model, species) > 1)
             return refuse(
                 reader, group,
                 "is for point charges, but \"%s\" covers several sites; give its pairs in "
-                "`interactions`, with an energy that depends on r",
+                "`interactions`, with an energy that depends on `distance`",
                 model->species_names[species]);
     const char *decay =
-        screening ? arena_format(&reader->scratch, "exp(-r / (%s))", screening) : "1";
+        screening ? arena_format(&reader->scratch, "exp(-distance / (%s))", screening) : "1";
     Setting energy = {SETTING_STRING, .origin = group->origin};
     for (int a = 0; a < model->species_count; a++)
         for (int b = a; b < model->species_count; b++) {
@@ -179,7 +182,7 @@ bool read_coulomb(Reader *reader) {
                 !charge_class(model, b, &pattern.sites[1].before))
                 continue;
             energy.text =
-                arena_format(&reader->scratch, "%.17g * %s / ((%s) * r)",
+                arena_format(&reader->scratch, "%.17g * %s / ((%s) * distance)",
                              coulomb_constant(model->units) * model->charges[a] * model->charges[b],
                              decay, permittivity);
             if (!read_pairs_by_distance(reader, &energy, &pattern))

@@ -107,6 +107,8 @@ typedef struct {
     int column_count;
     int *gas_energies;    // [Model.gas_count] values, or -1 for none; NULL with no `gases` list
     bool has_temperature; // the column VALUE_KT is filled
+    int *regions;         // the values that hold each `where` of a process
+    int region_count;
     Choices basis_sites;
     const NamedSite *sites_by_name; // sorted
     Expander expander;

@@ -133,10 +133,45 @@ static bool search_stage(Reader *reader, const Point *point, int stage, int most
     return true;
 }
 
+// Only if intervals prove it.
+static bool is_zero(const Search *search, Part part) {
+    enum { MOST_CUTS = 9 };
+    Interval range = range_in(search, &part);
+    if (range.low == range.high || part.cuts == MOST_CUTS)
+        return range.low == 0 && range.high == 0;
+    int axis = 1 + part.cuts++ % search->model->lattice.dimensions;
+    Part upper = part;
+    part.along[axis].high = upper.along[axis].low = middle_of(part.along[axis]);
+    return is_zero(search, part) && is_zero(search, upper);
+}
+
+// A region may be empty at some points of a sweep, or until after the run.
+static bool check_region(Reader *reader, int value) {
+    const Model *model = reader->model;
+    for (const Point *point = model->points; point < model->points + model->point_count; point++)
+        for (int stage = 0; stage < model->stage_count; stage++) {
+            Search search = {.model = model,
+                             .formula = value_formula(model, stage, value),
+                             .values = point->values + (ptrdiff_t)stage * model->value_count};
+            Part whole = whole_stage(model, point, stage);
+            whole.along[0] = interval(0, ENDLESS_TIME);
+            for (int axis = 0; axis < model->lattice.dimensions; axis++)
+                if (point->box.periodic[axis])
+                    whole.along[1 + axis] = interval(0, point->box.size[axis]);
+            if (!search.formula || !is_zero(&search, whole))
+                return true;
+        }
+    return refuse(reader, changing_value(reader, value, 0)->setting,
+                  "holds nowhere in the box; positions are Cartesian, in the unit of the cell");
+}
+
 bool check_changing_values(Reader *reader) {
     const Model *model = reader->model;
     if (!model->formula_starts)
         return true;
+    for (int i = 0; i < reader->region_count; i++)
+        if (!check_region(reader, reader->regions[i]))
+            return false;
     double share = (double)TOTAL_STEPS / model->instruction_count / model->point_count;
     int most_parts = (int)fmax(LEAST_PARTS, fmin(MOST_PARTS, share));
     for (int index = 0; index < model->point_count; index++) {

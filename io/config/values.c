@@ -308,7 +308,11 @@ bool read_region(Reader *reader, const Setting *setting, ValueTable rates) {
     for (int stage = 0; done && stage < reader->model->stage_count; stage++)
         done = limit_rates(reader, &where, rates, stage);
     expression_free(where.expression);
-    return done;
+    int value = 0;
+    if (!done || !read_value(reader, where.setting, UNCHECKED, &value))
+        return false;
+    ARENA_APPEND(&reader->scratch, reader->regions, reader->region_count, value);
+    return true;
 }
 
 bool read_fill_region(Reader *reader, const Setting *setting, Fill *fill) {

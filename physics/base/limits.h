@@ -15,7 +15,7 @@ enum {
     MAX_CLUSTERS = 10000,
     MAX_GASES = 1000,
     MAX_FILLS = 256,
-    MAX_BASIS_SITES = 200000,
+    MAX_BASIS_SITES = 100000,
     MAX_SITE_TYPES = 10000,
     MAX_SYMMETRY_SITES = 10000, // in a cell; spglib's time is quadratic in this
     MAX_BOX_EDGE = 1 << 30,     // cells

@@ -8,7 +8,9 @@
 #include "physics/model/species_set.h"
 
 // Past this many entries in one table, the model is refused.
-enum { MAX_TABLE_ENTRIES = 1 << 25 };
+enum { MAX_TABLE_ENTRIES = 1 << 26 };
+// Past this many, a table that only saves time is left out.
+enum { MOST_LOOKUP_ENTRIES = 1 << 25 };
 
 // A site that matters, and the species that it is tested for.
 typedef struct {

@@ -6,9 +6,15 @@
 #include "physics/rates/apply.h"
 #include "physics/rates/evaluate.h"
 
+// A model with keys has no payloads. The analyser cannot know that none is read.
+static View species_view(const Compiled *compiled, int row, uint8_t *species) {
+    static uint32_t unused[TRACER_WORDS];
+    return view_of(&compiled->tables, row, species, unused);
+}
+
 void lookup_keys(const Compiled *compiled, const uint8_t *species, int64_t first, int64_t count,
                  Key *keys) {
-    View view = view_of(&compiled->tables, 0, (uint8_t *)species, NULL);
+    View view = species_view(compiled, 0, (uint8_t *)species);
     for (int64_t site = first; site < first + count; site++) {
         Position at = position_of(&compiled->tables.geometry, site);
         keys[site] = (Key)key_at(&view, &at);
@@ -58,7 +64,7 @@ static uint8_t *blank_lattice(const Compiled *compiled, Arena *arena) {
 }
 
 static int32_t most_matches(const Compiled *compiled, uint8_t *species) {
-    View view = view_of(&compiled->tables, 0, species, NULL);
+    View view = species_view(compiled, 0, species);
     int32_t most = 0;
     for (int32_t key = compiled->tables.keys.first_key[0]; key < compiled->tables.keys.key_count;
          key++) {
@@ -76,7 +82,7 @@ static void fill_rates(const Compiled *compiled, int32_t key, uint8_t *species) 
     const Lookup *lookup = &compiled->tables.lookup;
     Position anchor = set_scene(compiled, key, species);
     for (int value_row = 0; value_row < compiled_row_count(compiled); value_row++) {
-        View view = view_of(&compiled->tables, value_row, species, NULL);
+        View view = species_view(compiled, value_row, species);
         MatchEdge cursor = match_start(&view, compiled->tables.move_roots, &anchor);
         size_t row = (size_t)value_row * lookup->key_count + key;
         for (int i = 0; i < 4 * lookup->fours; i++) {
@@ -91,7 +97,7 @@ static void fill_rates(const Compiled *compiled, int32_t key, uint8_t *species) 
 static void fill_choices(const Compiled *compiled, int32_t key, uint8_t *species, IndexMap *effects,
                          Wide *changes) {
     const Tables *tables = &compiled->tables;
-    View view = view_of(tables, 0, species, NULL);
+    View view = species_view(compiled, 0, species);
     Position anchor = set_scene(compiled, key, species);
     MatchEdge cursor = match_start(&view, tables->move_roots, &anchor);
     size_t index = (size_t)key * 4 * tables->lookup.fours;

@@ -117,7 +117,7 @@ void build_pair_sums(Compiled *compiled) {
     Tables *tables = &compiled->tables;
     size_t length = (size_t)compiled->sizes.pair_energies;
     size_t count = length * (size_t)compiled_row_count(compiled);
-    if (tables->formula_starts || !count || count > MAX_TABLE_ENTRIES / 16)
+    if (tables->formula_starts || !count || count > MOST_LOOKUP_ENTRIES / 16)
         return;
     tables->pair_energy_count = compiled->sizes.pair_energies;
     tables->pair_sums = ARENA_NEW(&compiled->arena, EnergySum, count);

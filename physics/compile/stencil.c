@@ -234,8 +234,8 @@ bool build_touches(Builder *builder) {
     double keys = builder->model->species_count +
                   (double)compiled->tables.keys.keys_a_zone * zones[0] * zones[1] * zones[2];
     if (keys > KEY_LIMIT || compiled->most_touches > UINT8_MAX ||
-        keys * tally_layout(builder->model).count > MAX_TABLE_ENTRIES ||
-        keys * compiled_row_count(compiled) * (compiled->most_moves + 1) > MAX_TABLE_ENTRIES)
+        keys * tally_layout(builder->model).count > MOST_LOOKUP_ENTRIES ||
+        keys * compiled_row_count(compiled) * (compiled->most_moves + 1) > MOST_LOOKUP_ENTRIES)
         return false;
     compiled->tables.keys.key_count = (int32_t)keys;
     return true;

@@ -21,6 +21,11 @@ PORTABLE void select_events(const DirectPlan *shared, char *workspace, uint64_t 
                      .draws = draws,
                      .draw_count = DRAW_COUNT,
                      .deadline = deadline};
+    KeptRanges kept;
+    if (run.varies) {
+        memset(kept.states, RANGE_UNKNOWN, sizeof kept.states);
+        run.kept = &kept;
+    }
     run.workspace = workspace;
     direct_select(&run);
 }

@@ -37,6 +37,7 @@ typedef struct {
     Draw *draws;      // the team's own
     int draw_count;
     uint64_t deadline; // of wall_nanoseconds
+    KeptRanges *kept;  // with none known yet, or NULL
 } Selection;
 
 // Keeps the pending slots from overflowing.
@@ -245,6 +246,7 @@ PORTABLE Working working_of(const Selection *run, const WorkspaceHead *head) {
     View view = lattice_view(plan, run->workspace, head->row);
     view.varies = run->varies;
     view.time = head->period;
+    view.kept = run->kept;
     Working work = {{&plan->layout, run->workspace, run->depth, run->has_keys, NULL},
                     view,
                     NULL,

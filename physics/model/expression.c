@@ -123,13 +123,15 @@ static int slot_of(const Expression *expression, int variable) {
     return -1;
 }
 
-// The name in the scope of the time or position that a paper would call `word`, or NULL.
-static const char *coordinate_meant(const Scope *scope, const char *word) {
-    static const char *const symbols[] = {"t", "t_stage", "x", "y", "z"};
-    static const char *const names[] = {"time", "stage_time", "position.x", "position.y",
-                                        "position.z"};
+// What a paper may mean by `word`, if that is not a parameter; or NULL. No built-in name is this
+// short, or a forgotten definition would give another model.
+static const char *symbol_meant(const Scope *scope, const char *word) {
+    static const char *const symbols[] = {"t", "x", "y", "z", "r", "h"};
+    static const char *const meanings[] = {
+        "time",    "position.x", "position.y", "position.z", "distance, in a pair's energy,",
+        "h_planck"};
     int index = names_find(symbols, LENGTH(symbols), word);
-    return index >= 0 && names_find(scope->names, scope->count, names[index]) >= 0 ? names[index]
+    return index >= 0 && names_find(scope->names, scope->count, "stage_time") >= 0 ? meanings[index]
                                                                                    : NULL;
 }
 
@@ -163,10 +165,10 @@ static int translate_word(Translation *translation, Expression *expression, cons
               is_call ? "function" : "name", word, translation->source);
     if (is_call)
         names_suggest(functions, LENGTH(functions), word, translation->error);
-    else if (coordinate_meant(scope, word))
+    else if (symbol_meant(scope, word))
         error_append(translation->error,
                      "; define it in `parameters`, or write %s if you mean that",
-                     coordinate_meant(scope, word));
+                     symbol_meant(scope, word));
     else if (scope->count)
         names_suggest(scope->names, scope->count, word, translation->error);
     else

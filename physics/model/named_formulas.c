@@ -24,7 +24,7 @@ typedef struct {
 
 // All are in eV, K, s, Å, bar and atomic mass units.
 static const NamedFormula formulas[] = {
-    {"h", NULL, PLANCK "/" ELECTRONVOLT},
+    {"h_planck", NULL, PLANCK "/" ELECTRONVOLT},
     {"hbar", NULL, PLANCK "/" ELECTRONVOLT "/2/" PI},
     {"N_A", NULL, AVOGADRO},
     {"eV", NULL, "1"},

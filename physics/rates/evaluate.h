@@ -27,14 +27,31 @@ PORTABLE Candidate candidate_of(const View *view, const Position *anchor, const 
     return candidate;
 }
 
+PORTABLE bool uses_position(const Instruction *next) {
+    while (next->operation != OP_END && next->operation != OP_POSITION)
+        next++;
+    return next->operation == OP_POSITION;
+}
+
+PORTABLE_CALL Interval kept_range(KeptRanges *kept, int32_t index, const Instruction *formula,
+                                  const double *values, const Domain *domain) {
+    if (kept->states[index] != RANGE_KEPT)
+        kept->ranges[index] = formula_range(formula, values, domain);
+    if (kept->states[index] == RANGE_UNKNOWN)
+        kept->states[index] = uses_position(formula) ? RANGE_DEPENDS_ON_POSITION : RANGE_KEPT;
+    return kept->ranges[index];
+}
+
 PORTABLE Interval value_range(const Candidate *candidate, int32_t index) {
     const View *view = candidate->view;
     if (!view->varies || view->formula_starts[index] < 0)
         return interval_of_point(view->values[index]);
     // A copy, or the call would force the candidate and all that it points to out of registers.
     Domain domain = candidate->domain;
-    return formula_range(view->tables->instructions + view->formula_starts[index], view->values,
-                         &domain);
+    const Instruction *formula = view->tables->instructions + view->formula_starts[index];
+    if (!IS_DEVICE_CODE && view->kept && index < KEPT_RANGES)
+        return kept_range(view->kept, index, formula, view->values, &domain);
+    return formula_range(formula, view->values, &domain);
 }
 
 PORTABLE void energy_add(EnergySum *energy, Interval term, double weight) {
@@ -202,6 +219,7 @@ PORTABLE bool move_is_accepted(const View *view, const Position *anchor, const M
                                double time, double target) {
     View now = *view;
     now.time = interval_of_point(time);
+    now.kept = NULL;
     return target < move_rate(&now, anchor, move);
 }
 

@@ -5,6 +5,14 @@
 #include "physics/rates/formula.h"
 #include "physics/rates/tables.h"
 
+// What the formulas of time alone come to over a view's time, kept once they are worked out.
+enum { KEPT_RANGES = 256 };
+typedef enum { RANGE_UNKNOWN, RANGE_KEPT, RANGE_DEPENDS_ON_POSITION } RangeState;
+typedef struct {
+    uint8_t states[KEPT_RANGES]; // of the first values
+    Interval ranges[KEPT_RANGES];
+} KeptRanges;
+
 // One lattice at one stage of one sweep point.
 typedef struct {
     const Tables *tables;
@@ -16,6 +24,7 @@ typedef struct {
     const int32_t *formula_starts;
     Interval time; // over which rates are bounded; an instant gives them exactly
     const EnergySum *pair_sums;
+    KeptRanges *kept; // may be NULL, and is not used on the GPU
 } View;
 
 // At time 0.
@@ -28,6 +37,7 @@ PORTABLE View view_of(const Tables *tables, int row, uint8_t *species, uint32_t 
                  tables->formula_starts != NULL,
                  NULL,
                  {0, 0},
+                 NULL,
                  NULL};
     if (tables->pair_sums)
         view.pair_sums = tables->pair_sums + (size_t)row * tables->pair_energy_count;

@@ -137,6 +137,7 @@ PORTABLE void list_tile(const RelaxationJob *job, int64_t tile, uint32_t round, 
         job->lists[round % 2][add_atomically(length, 1)] = (int32_t)tile;
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): the frame writes through it
 PORTABLE Frame tile_frame(const RelaxationJob *job, const Tile *tile, char *block) {
     Frame frame = {
         {(uint8_t *)block + job->layout.species, (uint32_t *)(block + job->layout.payload)},

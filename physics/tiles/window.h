@@ -71,9 +71,10 @@ PORTABLE Pending pending_at(const TiledPlan *plan, const Window *window, Wide *s
     int bin = 0;
     for (int count = window->bin_count; count > 1; count -= count / 2)
         bin += time >= window->bins[bin + count / 2 - 1].until ? count / 2 : 0;
-    Pending pending = {slots + bin * plan->slot_count,
+    Pending pending = {NULL,
                        pending_unit(era_ticks(window->bins[bin].era, window->epoch_start + time)),
                        is_shared};
+    pending.slots = slots + (ptrdiff_t)(bin * plan->slot_count);
     return pending;
 }
 

@@ -1,5 +1,7 @@
 """How many events, neighbours and bonds there are: counted from what a run does."""
 
+import re
+
 import pytest
 from agreement import assert_agreement, deviation
 from model_text import cluster, model_text, preset, process
@@ -90,3 +92,12 @@ def test_neighbours_in_each_shell(kmc, name):
 def test_open_edges_cut_bonds(kmc, periodic, bonds):
     lattice = preset("square", 5, 3, periodic=periodic)
     assert energy_when_full(kmc, lattice, [cluster("A A", 15.0)]) == pytest.approx(bonds)
+
+
+def test_overlapping_alternatives_count_once_in_the_events_per_cell(kmc):
+    """Both ways round, the pattern fills the same site between the same two."""
+    fill = process(
+        "fill", "A|B + * + A|* -> A|B + A + A|*", 1, at=["(-1)", "(0)", "(1)"], symmetry=True
+    )
+    text = model_text(model(preset("chain", 5), "* A B", [fill]) | {"run": {"time": 1}})
+    assert re.search(r"(?m)^fill +1 ", kmc("check", kmc.model_path(text)).stdout)

@@ -161,7 +161,7 @@ def test_pair_energies_by_shell_and_by_distance(kmc, scatter):
     )
     interactions = [
         cluster("A B", list(energies.values())),
-        cluster("A B", "3 / r^2", distance=[0, 6]),
+        cluster("A B", "3 / distance^2", distance=[0, 6]),
     ]
     assert scatter.energy(kmc, interactions=interactions) == pytest.approx(expected, rel=1e-8)
 
@@ -231,7 +231,7 @@ THERMAL_MOMENTUM = math.sqrt(2 * math.pi * 28 * constants.atomic_mass * constant
 @pytest.mark.parametrize(
     ("expression", "expected"),
     [
-        ("h", constants.h / constants.e),
+        ("h_planck", constants.h / constants.e),
         ("hbar * N_A / meV", 1e3 * constants.hbar / constants.e * constants.N_A),
         ("eV / kJ_mol", 96.485332),
         ("eV / kcal_mol", 23.060548),
@@ -254,7 +254,9 @@ def test_constants_and_prefactors(kmc, expression, expected):
 
 def test_a_parameter_wins_over_a_constant_but_not_inside_a_function(kmc):
     expected = 3 * constants.k * 500 / constants.h
-    assert physical_value(kmc, "h * tst_prefactor(T)", h=3) == pytest.approx(expected, rel=PRINTED)
+    assert physical_value(kmc, "eV * tst_prefactor(T)", eV=3) == pytest.approx(
+        expected, rel=PRINTED
+    )
 
 
 def test_prefactors_and_barriers_follow_time(kmc):
