@@ -23,7 +23,7 @@ PORTABLE void tally_height(const Tables *tables, const Pending *pending, uint32_
                            int sign) {
     int64_t height = (int32_t)payload;
     pending_add(pending, tables->first_payload_tally, sign * height);
-    tally_limbs(pending, tables->first_payload_tally + 1, (SignedWide)(height * height), sign);
+    tally_limbs(pending, tables->first_payload_tally + 1, (SignedWide)height * height, sign);
 }
 
 // `first` is the first tally of the species of the particle, which is on the site.

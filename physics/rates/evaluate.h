@@ -70,43 +70,57 @@ PORTABLE void energy_add_values(EnergySum *energy, const Candidate *candidate, S
     }
 }
 
-PORTABLE void energy_add_sum(EnergySum *energy, EnergySum more) {
-    energy->sum += more.sum;
-    energy->size += more.size;
+// Two sums that take turns, which halves the chain of additions.
+typedef struct {
+    EnergySum next, last;
+} TwoSums;
+
+PORTABLE EnergySum energy_plus(EnergySum a, EnergySum b) {
+    EnergySum both = {a.sum + b.sum, a.size + b.size};
+    return both;
 }
 
-PORTABLE void energy_add_pair_sums(EnergySum *energy, const View *view, const Position *at,
-                                   const EnergyChange *change) {
-    const Pair *pair = view->tables->pairs + change->pairs.first;
-    const Triple *triples = view->tables->triples + change->triples.first;
-    // Two sums halve the chain of additions.
-    EnergySum second = {0, 0};
-    NOT_UNROLLED
-    for (int left = change->pairs.count; left > 0; left -= 2, pair += 2) {
-        energy_add_sum(energy, view->pair_sums[pair_entry(view, at, pair)]);
-        if (left > 1)
-            energy_add_sum(&second, view->pair_sums[pair_entry(view, at, pair + 1)]);
+PORTABLE TwoSums add_in_turn(TwoSums sums, EnergySum term) {
+    TwoSums added = {sums.last, energy_plus(sums.next, term)};
+    return added;
+}
+
+PORTABLE EnergySum entry_energy(const Candidate *candidate, int32_t entry) {
+    const View *view = candidate->view;
+    if (!view->varies && view->pair_sums)
+        return view->pair_sums[entry];
+    PairEnergies pair = view->tables->pair_energies[entry];
+    double made = value_range(candidate, pair.made).low;
+    double broken = value_range(candidate, pair.broken).high;
+    EnergySum term = {made - broken, fabs(made) + fabs(broken)};
+    return term;
+}
+
+// Of the pairs and triples. Both ways give the same bits; the second is shorter to compile.
+PORTABLE EnergySum tabulated_energy(const Candidate *candidate, const EnergyChange *change) {
+    const View *view = candidate->view;
+    const Position *at = candidate->anchor;
+    TwoSums sums = {{0, 0}, {0, 0}};
+    if (!IS_DEVICE_CODE && at->is_inner && !view->varies && view->pair_sums) {
+        const Tables *tables = view->tables;
+        for (int i = 0; i < change->pairs.count; i++)
+            sums = add_in_turn(
+                sums,
+                view->pair_sums[pair_entry(view, at, &tables->pairs[change->pairs.first + i])]);
+        for (int i = 0; i < change->triples.count; i++)
+            sums = add_in_turn(sums, view->pair_sums[triple_entry(
+                                         view, at, &tables->triples[change->triples.first + i])]);
+    } else {
+        NOT_UNROLLED
+        for (int i = 0; i < change->pairs.count + change->triples.count; i++)
+            sums = add_in_turn(sums, entry_energy(candidate, tabulated_entry(view, at, change, i)));
     }
-    NOT_UNROLLED
-    for (int i = 0; i < change->triples.count; i++)
-        energy_add_sum(&second, view->pair_sums[triple_entry(view, at, &triples[i])]);
-    energy_add_sum(energy, second);
+    return energy_plus(sums.next, sums.last);
 }
 
 PORTABLE void energy_add_clusters(EnergySum *energy, const Candidate *candidate,
                                   const EnergyChange *change) {
-    const View *view = candidate->view;
-    if (!view->varies && view->pair_sums) {
-        energy_add_pair_sums(energy, view, candidate->anchor, change);
-    } else {
-        NOT_UNROLLED
-        for (int i = 0; i < change->pairs.count + change->triples.count; i++) {
-            PairEnergies pair =
-                view->tables->pair_energies[tabulated_entry(view, candidate->anchor, change, i)];
-            energy_add(energy, value_range(candidate, pair.made), 1);
-            energy_add(energy, value_range(candidate, pair.broken), -1);
-        }
-    }
+    *energy = energy_plus(*energy, tabulated_energy(candidate, change));
     for (int i = 0; i < change->bonds.count; i++) {
         const Bonds *bonds = &candidate->view->tables->bonds[change->bonds.first + i];
         int found = count_by_payload(candidate->view, candidate->anchor, &bonds->count);
