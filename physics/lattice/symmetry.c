@@ -83,26 +83,34 @@ static void add_translates(const Lattice *lattice, const int *classes, SymmetryO
     }
 }
 
+// Some versions of spglib take arrays of const arrays, to which C11 converts only a void pointer.
+static SpglibDataset *dataset_of(Crystal crystal) {
+    return spg_get_dataset((void *)crystal.columns, (void *)crystal.positions, crystal.types,
+                           crystal.count, TOLERANCE);
+}
+
 // spglib leaves out rotations that do not suit the cell, so it is asked about the primitive one.
 static bool collect_operations(const Lattice *lattice, SpglibDataset *dataset, Arena *arena,
                                Symmetry *symmetry) {
     Matrix cell = transposed(dataset->primitive_lattice), given = lattice_padded_cell(lattice);
     Matrix inverse = matrix_inverse(&given), to_given = matrix_product(&cell, &inverse);
-    Crystal primitive = make_crystal(lattice, cell, dataset->mapping_to_primitive, arena);
+    SpglibDataset *primitive =
+        dataset_of(make_crystal(lattice, cell, dataset->mapping_to_primitive, arena));
+    if (!primitive)
+        return false;
     int rotations[MAX_ROTATIONS][3][3], kept = 0, unused[3][3];
-    double translations[MAX_ROTATIONS][3];
-    int count = spg_get_symmetry(rotations, translations, MAX_ROTATIONS, primitive.columns,
-                                 primitive.positions, primitive.types, primitive.count, TOLERANCE);
-    for (int i = 0; i < count; i++) {
-        SymmetryOperation operation = in_given_cell(rotations[i], translations[i], &to_given);
+    for (int i = 0; i < primitive->n_operations && kept < MAX_ROTATIONS; i++) {
+        SymmetryOperation operation =
+            in_given_cell(primitive->rotations[i], primitive->translations[i], &to_given);
         if (!keeps_unused_axes(&operation, lattice->dimensions))
             continue;
         add_translates(lattice, dataset->mapping_to_primitive, operation, arena, symmetry);
-        memmove(rotations[kept++], rotations[i], sizeof *rotations);
+        memcpy(rotations[kept++], primitive->rotations[i], sizeof *rotations);
     }
+    spg_free_dataset(primitive);
     if (lattice->dimensions == 3)
         snprintf(symmetry->symbol, sizeof symmetry->symbol, "%s", dataset->international_symbol);
-    else if (kept && spg_get_pointgroup(symmetry->symbol, unused, rotations, kept))
+    else if (kept && spg_get_pointgroup(symmetry->symbol, unused, (void *)rotations, kept))
         symmetry->symbol[strcspn(symmetry->symbol, " ")] = '\0';
     return kept > 0;
 }
@@ -126,9 +134,8 @@ bool lattice_symmetry(const Lattice *lattice, Arena *arena, Symmetry *symmetry, 
     for (int i = 0; i < 3; i++)
         for (int j = 0; j < 3; j++)
             scaled.cell[i][j] *= scale;
-    Crystal crystal = make_crystal(&scaled, lattice_padded_cell(&scaled), NULL, arena);
-    SpglibDataset *dataset = spg_get_dataset(crystal.columns, crystal.positions, crystal.types,
-                                             crystal.count, TOLERANCE);
+    SpglibDataset *dataset =
+        dataset_of(make_crystal(&scaled, lattice_padded_cell(&scaled), NULL, arena));
     found = dataset && collect_operations(&scaled, dataset, arena, symmetry);
     if (dataset)
         spg_free_dataset(dataset);
