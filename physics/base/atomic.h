@@ -16,7 +16,6 @@ PORTABLE uint32_t load_atomically(const uint32_t *word) {
 // NOLINTBEGIN(readability-non-const-parameter)
 
 // These two return the old value.
-// NOLINTBEGIN(readability-non-const-parameter): the builtins write through the pointer
 PORTABLE uint32_t add_atomically(uint32_t *word, uint32_t added) {
 #ifdef __CUDACC__
     return atomicAdd(word, added);
@@ -45,7 +44,6 @@ PORTABLE void long_add_atomically(uint64_t *word, uint64_t added) {
 #endif
 }
 
-// NOLINTEND(readability-non-const-parameter)
 // NOLINTEND(readability-non-const-parameter)
 
 // A word at a time from the low end, passing on each carry. The sum is right once every thread is
