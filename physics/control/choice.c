@@ -32,8 +32,11 @@ static double merit(const Chooser *chooser, Method method, const Outlook *outloo
     double busy_share =
         outlook->bound > 0 ? fmin(1, outlook->rate / outlook->sites / outlook->bound) : 0;
     Speed speed = method_speed(&chooser->compiled, method, busy_share);
-    double best = fmax(speed.on_gpu, speed.on_core);
-    return best * best * speed.on_core * (method == outlook->current ? 2 : 1);
+    // Replicas keep a workstation's cores busy by any method.
+    double best = fmax(speed.on_gpu, speed.on_core * fmin(8, (double)chooser->replica_count));
+    // The larger a lattice, the more likely that its job is given a GPU.
+    double weighted = outlook->sites < 1 << 20 ? best : best * best;
+    return weighted * speed.on_core * (method == outlook->current ? 2 : 1);
 }
 
 static Method best_method(const Chooser *chooser, const Outlook *outlook) {

@@ -26,7 +26,7 @@ static Speed relaxation_speed(const Compiled *compiled, double sites, double bus
     double touches = compiled->most_touches, reads = typical_reads(compiled);
     // A tile keeps a warp busy if anything happens in it.
     double tiles = fmin(sites / 512, busy_share * sites);
-    return (Speed){1 / (1e-9 * (300 + touches * (20 + 4 * reads))),
+    return (Speed){1 / (1e-9 * (500 + touches * (60 + 6 * reads))),
                    fmin(2e8, 1e4 * tiles) / (ceil(touches / 32) * (1 + 0.05 * reads))};
 }
 

@@ -55,7 +55,9 @@ bool grid_cut(Compiled *compiled, int sites, Grid *grid, Error *error) {
     int32_t widths[3];
     choose_widths(box, grid, sites, widths);
     double frame_sites = box->basis_count;
-    bool is_narrow = box->basis_count <= UINT16_MAX;
+    if (box->basis_count > UINT16_MAX)
+        return fail_input(error, "a cell has more than %d sites", UINT16_MAX);
+    bool is_narrow = true;
     for (int i = 0; i < 3; i++) {
         Axis *axis = &grid->axes[i];
         cut_axis(axis, widths[i], box->periodic[i]);
