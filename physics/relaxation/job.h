@@ -17,7 +17,7 @@ enum {
     STEP_CAPACITY = 512, // of both kinds that it runs
     CLOCK_GROUP = 8,     // clocks whose earliest is kept
     DIRECTIONS = 27,
-    ROUNDS_A_LOOK = 4,
+    ROUNDS_A_LOOK = 6,
     TILES_A_COMMIT = 32,
     SITES_A_DRAW = 32,
     TILES_A_LISTING = 128,

@@ -25,6 +25,12 @@ static void shape(TiledRun *run) {
     run->plan.grid = job->plan.grid;
 }
 
+static bool run_task(RelaxationRun *self, TaskKind kind, int64_t item_count, Error *error) {
+    Task task = {kind, &self->job.plan, item_count,
+                 kind == TASK_RELAX_TILES ? (size_t)self->job.layout.end : 0};
+    return self->run.processor->run(self->run.processor, &task, error);
+}
+
 static bool load(TiledRun *run, Error *error) {
     RelaxationRun *self = (RelaxationRun *)run;
     RelaxationJob *job = &self->job;
@@ -43,13 +49,10 @@ static bool load(TiledRun *run, Error *error) {
            TILED_MIRROR(run, job->lists[0], NULL, tiles, error) &&
            TILED_MIRROR(run, job->lists[1], NULL, tiles, error) &&
            TILED_MIRROR(run, job->list_lengths, NULL, ROUNDS_A_LOOK + 1, error) &&
-           load_blocks(self, error);
-}
-
-static bool run_task(RelaxationRun *self, TaskKind kind, int64_t item_count, Error *error) {
-    Task task = {kind, &self->job.plan, item_count,
-                 kind == TASK_RELAX_TILES ? (size_t)self->job.layout.end : 0};
-    return self->run.processor->run(self->run.processor, &task, error);
+           load_blocks(self, error) && run_task(self, TASK_DRAW_CLOCKS, 0, error) &&
+           run_task(self, TASK_LIST_TILES, 0, error) &&
+           run_task(self, TASK_RELAX_TILES, 0, error) &&
+           run_task(self, TASK_COMMIT_TILES, 0, error);
 }
 
 static bool enter_epoch(TiledRun *run, int64_t replica, Error *error) {

@@ -48,6 +48,7 @@ PORTABLE void load_state(const TileRun *run, const char *block) {
     int32_t rest = job->layout.has_clocks;
     load_block(run->team, scratch + rest, block + rest, job->layout.slots - rest);
     team_sync();
+    NOT_UNROLLED
     for (int32_t group = run->team.lane; group < run->group_count; group += run->team.width) {
         uint64_t *clocks =
             (uint64_t *)__builtin_assume_aligned(run->clocks + (size_t)group * CLOCK_GROUP, 16);
@@ -68,6 +69,7 @@ PORTABLE void store_state(const TileRun *run, char *block) {
     const RelaxationJob *job = run->job;
     char *scratch = (char *)run->clocks;
     int32_t rest = job->layout.has_clocks;
+    NOT_UNROLLED
     for (int32_t group = run->team.lane; group < run->group_count; group += run->team.width)
         if ((scratch[rest + group] = (char)(run->earliest[group] != NEVER_BITS)))
             store_block(one_lane(), (uint64_t *)block + (size_t)group * CLOCK_GROUP,
@@ -82,6 +84,7 @@ PORTABLE int32_t collect_letters(const TileRun *run, uint32_t *counter) {
     if (run->team.lane == 0)
         *counter = 0;
     team_sync();
+    NOT_UNROLLED
     for (int direction = run->team.lane; direction < DIRECTIONS && job->round > 1;
          direction += run->team.width) {
         Tile sender;
@@ -89,6 +92,7 @@ PORTABLE int32_t collect_letters(const TileRun *run, uint32_t *counter) {
             continue;
         int log = published_log(job, sender.index),
             count = job->heads[sender.index].log_lengths[log];
+        NOT_UNROLLED
         for (int i = 0; i < count; i++) {
             Letter letter = {logged_event(job, sender.index, log, i), {0, 0, 0}};
             if (!(letter.event->audience >> (DIRECTIONS - 1 - direction) & 1))
@@ -114,6 +118,7 @@ PORTABLE int32_t collect_letters(const TileRun *run, uint32_t *counter) {
 
 PORTABLE uint64_t earliest_of(const TileRun *run, int32_t count) {
     int64_t least = NEVER_BITS; // signed, which vector units compare
+    NOT_UNROLLED
     for (int32_t i = run->team.lane; i < count; i += run->team.width)
         least = (int64_t)run->earliest[i] < least ? (int64_t)run->earliest[i] : least;
     return team_least((uint64_t)least);
@@ -122,6 +127,7 @@ PORTABLE uint64_t earliest_of(const TileRun *run, int32_t count) {
 // The first of the tile's own clocks that shows the time, or -1.
 PORTABLE int32_t find_clock(const TileRun *run, uint64_t time) {
     uint32_t first = UINT32_MAX;
+    NOT_UNROLLED
     for (int32_t i = run->team.lane; i < run->group_count; i += run->team.width) {
         uint32_t candidate = run->earliest[i] == time ? (uint32_t)i : UINT32_MAX;
         first = candidate < first ? candidate : first;
@@ -139,6 +145,7 @@ PORTABLE int32_t find_clock(const TileRun *run, uint64_t time) {
 // The letter of that time that comes first, if it comes before the site; else -1.
 PORTABLE int32_t find_letter(const TileRun *run, uint64_t time, int64_t site) {
     uint64_t first = (uint64_t)site << 8;
+    NOT_UNROLLED
     for (int32_t i = run->team.lane; i < run->letter_count; i += run->team.width)
         if (run->earliest[run->group_count + i] == time) {
             uint64_t rank =
@@ -155,6 +162,7 @@ PORTABLE uint32_t redraw_touched(const TileRun *run, const int32_t anchor[3], Sp
     const RelaxationJob *job = run->job;
     const Grid *grid = &job->plan.grid;
     uint32_t directions = 0;
+    NOT_UNROLLED
     for (int32_t next = run->team.lane; teams_any(next < touches.count); next += run->team.width) {
         const Offset *offset =
             &job->plan.tables.touches[touches.first + (next < touches.count ? next : 0)].anchor;
@@ -246,6 +254,7 @@ PORTABLE const Move *read_letter(const TileRun *run, int32_t index, int32_t cell
     for (int i = 0; i < 3; i++)
         cell[i] = letter.cell[i];
     team_sync();
+    NOT_UNROLLED
     for (int i = run->team.lane; i < move->writes.count; i += run->team.width)
         frame_replay_write(&plan->grid, &plan->tables, run->frame.sites, cell,
                            &plan->tables.writes[move->writes.first + i],
@@ -317,6 +326,7 @@ PORTABLE void list_affected_neighbours(const TileRun *run) {
     int64_t tile = run->tile.index;
     int32_t old_length = job->heads[tile].log_lengths[1 - run->log];
     uint32_t audience = 0;
+    NOT_UNROLLED
     for (int32_t i = run->team.lane; i < old_length + run->logged; i += run->team.width) {
         bool is_old = i < old_length;
         const LoggedEvent *event =
@@ -325,6 +335,7 @@ PORTABLE void list_affected_neighbours(const TileRun *run) {
             audience |= event->audience;
     }
     audience = team_union(audience);
+    NOT_UNROLLED
     for (int direction = run->team.lane; direction < DIRECTIONS; direction += run->team.width) {
         Tile neighbour;
         if ((audience >> direction & 1) && find_neighbour(job, &run->tile, direction, &neighbour))
@@ -362,6 +373,7 @@ PORTABLE void relax_tile(const RelaxationJob *job, const Work *work) {
     int current = head->current;
     Wide *slots = (Wide *)(work->scratch + job->layout.slots);
     load_state(&run, tile_block(job, run.tile.index, current));
+    NOT_UNROLLED
     for (int32_t i = team.lane; i < job->plan.slot_count; i += team.width)
         slots[i] = 0;
     run.letter_count = collect_letters(&run, (uint32_t *)(work->scratch + job->layout.counter));

@@ -39,7 +39,10 @@ static bool load(TiledRun *run, Error *error) {
            TILED_MIRROR(run, job->candidates, candidates->moves, candidates->count, error) &&
            TILED_MIRROR(run, job->candidate_sums, self->candidate_sums,
                         replicas * job->candidate_count, error) &&
-           TILED_MIRROR(run, job->unfinished_pass, NULL, 1, error);
+           TILED_MIRROR(run, job->unfinished_pass, NULL, 1, error) &&
+           run->processor->run(run->processor,
+                               &(Task){TASK_THIN_REGIONS, &job->plan, 0, (size_t)job->scratch.end},
+                               error);
 }
 
 // With a bound of 0, a stream has only the idle attempt at its start.

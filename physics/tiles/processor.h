@@ -21,6 +21,7 @@ struct Processor {
     // Between a block and its host memory, in either direction.
     bool (*copy)(Processor *self, void *to, const void *from, size_t bytes, Error *error);
     bool (*clear)(Processor *self, void *block, size_t bytes, Error *error);
+    // With no items it only loads the code, which a GPU takes milliseconds for.
     bool (*run)(Processor *self, const Task *task, Error *error);
     void (*close)(Processor *self); // frees the blocks
     bool shares_memory;

@@ -17,7 +17,7 @@ LAUNCH_LIMIT_MS = 100
 
 
 def example(name, time, replicas):
-    return CONFIGS / name, {"run.time": time, "run.replicas": replicas}
+    return CONFIGS / name, {"run.time": time, "run.replicas": replicas, "output.average_from": 0}
 
 
 def job(settings, time, replicas, **changes):
