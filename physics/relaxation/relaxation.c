@@ -3,7 +3,7 @@
 #include "physics/relaxation/rounds.h"
 
 // Longer windows spread the cost of a round over more events, but more tiles must run again.
-static const double STEPS_A_WINDOW = 40; // of the busiest tile
+static const double STEPS_A_WINDOW = 28; // of the busiest tile
 
 static double replica_bytes(const Chooser *chooser) {
     const Lookup *lookup = &chooser->compiled.tables.lookup;

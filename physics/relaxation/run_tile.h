@@ -84,7 +84,6 @@ PORTABLE int32_t collect_letters(const TileRun *run, uint32_t *counter) {
     if (run->team.lane == 0)
         *counter = 0;
     team_sync();
-    NOT_UNROLLED
     for (int direction = run->team.lane; direction < DIRECTIONS && job->round > 1;
          direction += run->team.width) {
         Tile sender;

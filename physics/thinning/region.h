@@ -42,8 +42,8 @@ typedef struct __attribute__((aligned(16))) {
 
 #define FOREIGN 0x80000000u
 
-// Every round looks at every place, so that uses rough times: floats since the start of the window,
-// which keep the order of the exact ones or tie.
+// Every round looks at every place, so that uses rough times, which keep the order of the exact
+// ones or tie. They count slots since the start of the window, to fit a float in any unit of time.
 //
 // A place has a face towards each neighbour along an axis, with the earliest time at which it could
 // conflict there: that of its attempt if this is near the face, and else that of the next.
@@ -111,12 +111,13 @@ PORTABLE int32_t side_step(unsigned sides, int axis) {
     return (int32_t)(sides >> (2 * axis + 1) & 1) - (int32_t)(sides >> 2 * axis & 1);
 }
 
-PORTABLE void seat_attempt(const Region *region, const Window *window, int32_t place, double time,
-                           Attempt attempt, bool is_deep) {
+PORTABLE void seat_attempt(const Region *region, const Window *window, const Streams *streams,
+                           int32_t place, double time, Attempt attempt, bool is_deep) {
     const Divisor *places = region->job->places;
     unsigned sides = attempt.aim.sides;
     int32_t face_count = is_deep ? 6 : 4, own = FIRST_FACE + place * face_count;
-    float now = (float)(time - window->from), next = (float)(attempt.next - window->from);
+    float now = (float)((time - window->from) * streams->per_slot),
+          next = (float)((attempt.next - window->from) * streams->per_slot);
     region->aims[place] = attempt.aim;
     region->times[2 * (size_t)place] = time;
     region->times[2 * place + 1] = attempt.next;
@@ -184,7 +185,7 @@ PORTABLE void load_place(const Region *region, const Window *window, const Strea
     attempt.next = attempt.next == 0 ? clock : attempt.next;
     seat.tile |= is_own ? 0 : FOREIGN;
     region->seats[place] = seat;
-    seat_attempt(region, window, place, clock, attempt, region->is_deep);
+    seat_attempt(region, window, streams, place, clock, attempt, region->is_deep);
     if (!is_own)
         region->waits[place].time = INFINITY;
     list_if(region, undrawn, place, is_undrawn);
@@ -217,7 +218,7 @@ PORTABLE void draw_attempts(const Region *region, int32_t count, bool is_deep) {
             unsigned wide = start[0] >> 31 | start[1] >> 31 << 1 | start[2] >> 31 << 2;
             AttemptDraw draw = {bits[i % DRAW_BATCH], waits[i % DRAW_BATCH]};
             double time = times[i % DRAW_BATCH];
-            seat_attempt(region, region->window, place, time,
+            seat_attempt(region, region->window, region->streams, place, time,
                          place_attempt(&region->job->plan, region->window, region->streams, wide,
                                        time, draw),
                          is_deep);
