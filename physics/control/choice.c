@@ -35,8 +35,9 @@ static double merit(const Chooser *chooser, Method method, const Outlook *outloo
     // Replicas keep a workstation's cores busy by any method.
     double best = fmax(speed.on_gpu, speed.on_core * fmin(8, (double)chooser->replica_count));
     // The larger a lattice, the more likely that its job is given a GPU.
-    double weighted = outlook->sites < 1 << 20 ? best : best * best;
-    return weighted * speed.on_core * (method == outlook->current ? 2 : 1);
+    bool is_large = outlook->sites > 1 << 21;
+    double loyalty = method != outlook->current ? 1 : is_large ? 2 : 1.3;
+    return (is_large ? best * best : sqrt(sqrt(best))) * speed.on_core * loyalty;
 }
 
 static Method best_method(const Chooser *chooser, const Outlook *outlook) {

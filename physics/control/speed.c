@@ -19,14 +19,14 @@ static Speed thinning_speed(const Compiled *compiled, double sites, double busy_
     double cost = compiled->fits_lookup
                       ? 1
                       : 2 + 0.05 * typical_reads(compiled) / fmax(1, compiled->most_moves);
-    return (Speed){busy_share * 2e7 / cost, busy_share * fmin(1.4e10, 3e3 * sites) / cost};
+    return (Speed){busy_share * 1.5e7 / cost, busy_share * fmin(1.4e10, 3e3 * sites) / cost};
 }
 
 static Speed relaxation_speed(const Compiled *compiled, double sites, double busy_share) {
     double touches = compiled->most_touches, reads = typical_reads(compiled);
     // A tile keeps a warp busy if anything happens in it.
     double tiles = fmin(sites / 512, busy_share * sites);
-    return (Speed){1 / (1e-9 * (500 + touches * (60 + 6 * reads))),
+    return (Speed){1 / (1e-9 * (700 + touches * (80 + 6 * reads))),
                    fmin(2e8, 1e4 * tiles) / (ceil(touches / 32) * (1 + 0.05 * reads))};
 }
 
