@@ -31,7 +31,7 @@ class Row:
     target: str = ""  # events/s, or with an "x" the ratio to the peer
     threads: int = 1  # on the CPU; with more than one, the peer is kmc on one thread
     start: float = 0  # the time from which the run is timed
-    study: str = ""  # events/s of a program written for this one model, on an H200
+    floor: str = ""  # the least events/s that is acceptable on an H200, on the way to the target
     has_peers: bool = True  # False where they would take minutes
 
     @property
@@ -76,8 +76,8 @@ FILM_LATTICE = Workload("film lattice", "film_lattice.cfg", ("layers=32",), dime
 # Oxygen covers a small co lattice for good in the end, so its times are short enough to be rarely
 # absorbed.
 REPLICA_ROWS = (
-    Row(CO, 32, 32768, 400, "gpu", "5e9", study="2.4e9"),
-    Row(CO, 32, 1024, 1000, "gpu", "1.5e9", study="9.6e8"),
+    Row(CO, 32, 32768, 400, "gpu", "5e9", floor="2.4e9"),
+    Row(CO, 32, 1024, 1000, "gpu", "1.5e9", floor="9.6e8"),
     Row(RUO2_B, 20, 4096, 2e-4, "gpu", "2e9"),
     Row(EXPANSION, 18, 2048, 2e-6, "gpu"),
     Row(ALLOY, 16, 2048, 1e-4, "gpu"),
@@ -96,18 +96,18 @@ REPLICA_ROWS = (
 )
 
 # A GPU is through the short intervals in milliseconds, so each has a long one beside it. The
-# figures of the studies for ising and gas are from later times.
+# floors of ising and gas are for later times.
 LARGE_ROWS = (
-    Row(ISING, 4096, 1, 6, "gpu", "1e10", start=3, study="3.3e9"),
-    Row(ISING, 4096, 1, 1000, "gpu", study="3.3e9", has_peers=False),
-    Row(ISING, 1024, 1, 6, "gpu", "1.5e9", start=3, study="4.1e8"),
-    Row(ISING, 1024, 1, 3000, "gpu", study="4.1e8", has_peers=False),
-    Row(GAS, 4096, 1, 4, "gpu", "3e9", start=2, study="1.2e9"),
-    Row(GAS, 4096, 1, 300, "gpu", study="1.2e9", has_peers=False),
-    Row(CO, 4096, 1, 4, "gpu", "1e9", start=2, study="4.7e8"),
-    Row(CO, 4096, 1, 100, "gpu", study="4.7e8", has_peers=False),
-    Row(VACANCY, 256, 1, 10, "gpu", "2e8", study="5.8e7"),
-    Row(VACANCY, 256, 1, 1000, "gpu", "2e8", study="5.8e7", has_peers=False),
+    Row(ISING, 4096, 1, 6, "gpu", "1e10", start=3, floor="3.3e9"),
+    Row(ISING, 4096, 1, 1000, "gpu", floor="3.3e9", has_peers=False),
+    Row(ISING, 1024, 1, 6, "gpu", "1.5e9", start=3, floor="4.1e8"),
+    Row(ISING, 1024, 1, 3000, "gpu", floor="4.1e8", has_peers=False),
+    Row(GAS, 4096, 1, 4, "gpu", "3e9", start=2, floor="1.2e9"),
+    Row(GAS, 4096, 1, 300, "gpu", floor="1.2e9", has_peers=False),
+    Row(CO, 4096, 1, 4, "gpu", "1e9", start=2, floor="4.7e8"),
+    Row(CO, 4096, 1, 100, "gpu", floor="4.7e8", has_peers=False),
+    Row(VACANCY, 256, 1, 10, "gpu", "2e8", floor="5.8e7"),
+    Row(VACANCY, 256, 1, 1000, "gpu", "2e8", floor="5.8e7", has_peers=False),
     Row(POTTS, 256, 1, 100, "gpu", "1e8", has_peers=False),
 )
 
