@@ -16,8 +16,8 @@ pytestmark = pytest.mark.gpu
 LAUNCH_LIMIT_MS = 100
 
 
-def example(name, time, replicas):
-    return CONFIGS / name, {"run.time": time, "run.replicas": replicas, "output.average_from": 0}
+def example(name, time, replicas, more=None):
+    return CONFIGS / name, {"run.time": time, "run.replicas": replicas} | (more or {})
 
 
 def job(settings, time, replicas, **changes):
@@ -60,8 +60,8 @@ JOBS = {
     "heat_source": example("heat_source.cfg", 6, 3),
     "event_limit": (CONFIGS / "tpd.cfg", {"run.events": 3000, "run.replicas": 5}),
     "coverage_limit": (CONFIGS / "zgb.cfg", {"run.until": "coverage.O >= 0.3"}),
-    "two_site": example("two_site.cfg", 3, 3),
-    "nanoparticle": example("nanoparticle.cfg", 5, 3),
+    "two_site": example("two_site.cfg", 3, 3, {"output.average_from": 1}),
+    "nanoparticle": example("nanoparticle.cfg", 5, 3, {"output.average_from": 1}),
     "zgb": example("zgb.cfg", 20, 3),
     "potts": example("potts.cfg", 0.02, 2),
     "pinned_grains": example("pinned_grains.cfg", 0.02, 1),
@@ -125,7 +125,7 @@ AUTO_JOBS = {
     "quench": job(QUENCH, 64, 3),
     "event_limit": job(oxidation(256, 256), 9, 2, run={"events": 200000, "seed": 7}, output={}),
     "ramp": (CONFIGS / "tpd.cfg", {"run.time": 8, "run.replicas": 1, "lattice.size": "[181,127]"}),
-    "dilute": (CONFIGS / "vacancy.cfg", {"run.time": 5, "lattice.size": "[128,128,128]"}),
+    "dilute": (CONFIGS / "vacancy.cfg", {"run.time": 5, "lattice.size": "[132,132,132]"}),
 }
 
 
