@@ -25,9 +25,9 @@ TRACERS = model(
     [process("exchange", "V + A -> A + V", 0.05)],
     initial=[{"species": "V", "fraction": 0.1}],
 ) | {"species": [{"name": "A", "tracer": True}, {"name": "V"}]}
-# The few down spins vanish, and the lattice is then nearly still until it is heated.
+# Most spins can flip at first. Then the fewer kind vanishes, and little moves until it is heated.
 QUENCH = ising(preset("square", 192, 192), 0.6, "metropolis") | {
-    "initial": [{"species": "down", "fraction": 0.1}],
+    "initial": [{"species": "down", "fraction": 0.4}],
     "stages": [{"name": "cold", "time": END - 0.5}, {"name": "hot", "set": {"T": 20}}],
 }
 JOBS = {
