@@ -33,16 +33,6 @@ double *reserve_values(Reader *reader, const Setting *setting, int length, unsig
     return values;
 }
 
-bool add_column(Reader *reader, const Setting *setting, Column column, ValueTable *table) {
-    int count = column.length * (column.varies ? reader->model->point_count : 1);
-    reader->values_spent -= count; // they were paid for when they were filled
-    double *values =
-        reserve_values(reader, setting, column.length, column.varies ? ON_POINT : 0, table);
-    if (values)
-        memcpy(values, column.values, (size_t)count * sizeof *values);
-    return values != NULL;
-}
-
 static ValueColumn *column_holding(const Reader *reader, int index) {
     int low = 0, high = reader->column_count - 1;
     while (low < high) {

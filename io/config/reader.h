@@ -209,7 +209,5 @@ bool check_bounds(Reader *reader, const Setting *setting, Bounds bounds, double 
 bool fail_at_point(Reader *reader, int point);
 // Accounts for `count` more numbers that the model holds.
 bool spend_values(Reader *reader, const Setting *setting, int64_t count);
-// Appends a column to Point.values.
-bool add_column(Reader *reader, const Setting *setting, Column column, ValueTable *table);
 
 #endif
