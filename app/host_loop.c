@@ -94,7 +94,7 @@ static bool drive(Driver *driver, Engine *engine, Batch batch, Error *error) {
 static void sum_event_limits(Driver *driver, Batch batch) {
     const Model *model = driver->ensemble->model;
     driver->event_limit = driver->events_left = model->points->event_limit ? 0 : NAN;
-    int64_t first = (int64_t)batch.first_point * model->replicas;
+    int64_t first = batch_first_replica(model, batch);
     int64_t end = first + (int64_t)batch.point_count * model->replicas;
     for (int64_t replica = first; model->points->event_limit && replica < end; replica++) {
         const Point *point = &model->points[replica / model->replicas];

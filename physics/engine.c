@@ -14,7 +14,7 @@ Batch batch_at(const Model *model, int first_point) {
 
 bool batch_is_running(const Ensemble *ensemble, Batch batch) {
     int64_t replicas = ensemble->model->replicas;
-    const Replica *first = ensemble->ledger.replicas + batch.first_point * replicas;
+    const Replica *first = ensemble->ledger.replicas + batch_first_replica(ensemble->model, batch);
     for (int64_t i = 0; i < batch.point_count * replicas; i++)
         if (first[i].status == REPLICA_RUNNING)
             return true;
@@ -22,7 +22,7 @@ bool batch_is_running(const Ensemble *ensemble, Batch batch) {
 }
 
 Ledger batch_ledger(const Ensemble *ensemble, Batch batch) {
-    int64_t first = (int64_t)batch.first_point * ensemble->model->replicas;
+    int64_t first = batch_first_replica(ensemble->model, batch);
     Ledger ledger = ensemble->ledger;
     ledger.schedules += batch.first_point;
     ledger.replicas += first;

@@ -12,6 +12,11 @@ typedef struct {
 // The batch that starts at `first_point`.
 Batch batch_at(const Model *model, int first_point);
 
+// The place in the ensemble of the batch's first replica.
+static inline int64_t batch_first_replica(const Model *model, Batch batch) {
+    return (int64_t)batch.first_point * model->replicas;
+}
+
 // Whether any replica of these sweep points has yet to finish.
 bool batch_is_running(const Ensemble *ensemble, Batch batch);
 

@@ -89,7 +89,7 @@ static void skip_dead_time(const Chooser *chooser, int64_t replica, const Schedu
     state->period_end = until;
     while (state->status == REPLICA_RUNNING && state->reached < until &&
            isfinite(fmin(until, schedule->end)))
-        ledger_hold(&chooser->ledger, (Team){0, 1}, replica, schedule, state, until);
+        ledger_hold(&chooser->ledger, one_lane(), replica, schedule, state, until);
     if (state->reached < until || state->status != REPLICA_RUNNING)
         state->status = REPLICA_ABSORBED;
     // A run that is extended looks again.
@@ -100,9 +100,8 @@ static void skip_dead_time(const Chooser *chooser, int64_t replica, const Schedu
 static double events_until_stop(const Chooser *chooser, int64_t replica) {
     const Ensemble *ensemble = chooser->ensemble;
     StopMargins margins = stop_margins(
-        ensemble,
-        (int64_t)chooser->compiled.batch.first_point * ensemble->model->replicas + replica);
-    bool has_rule = chooser->ledger.schedules[replica / ensemble->model->replicas].may_end_early;
+        ensemble, batch_first_replica(ensemble->model, chooser->compiled.batch) + replica);
+    bool has_rule = chooser_schedule(chooser, replica)->may_end_early;
     return has_rule ? fmin((double)margins.events, (double)margins.until / 2) : INFINITY;
 }
 
@@ -122,7 +121,7 @@ static void open_epoch(const Chooser *chooser, int64_t replica, const Schedule *
 
 bool choose_epoch(const Chooser *chooser, int64_t replica, bool has_lattice, Error *error) {
     const Ledger *ledger = &chooser->ledger;
-    const Schedule *schedule = &ledger->schedules[replica / chooser->compiled.model->replicas];
+    const Schedule *schedule = chooser_schedule(chooser, replica);
     Replica *state = &ledger->replicas[replica];
     Outlook outlook = {.time = state->reached,
                        .sites = (double)box_site_count(&chooser->compiled.box),

@@ -45,7 +45,11 @@ static inline bool chooser_only_thins(const Chooser *chooser) {
     return !chooser->may_use[METHOD_DIRECT] && !chooser->may_use[METHOD_RELAXATION];
 }
 
-// Of a replica of the batch.
+// These two are of a replica of the batch.
+static inline const Schedule *chooser_schedule(const Chooser *chooser, int64_t replica) {
+    return &chooser->ledger.schedules[replica / chooser->compiled.model->replicas];
+}
+
 int chooser_row(const Chooser *chooser, int64_t replica);
 // On the rate of any site, from the first time until the second.
 double chooser_bound(const Chooser *chooser, int row, double from, double until);

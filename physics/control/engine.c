@@ -127,10 +127,10 @@ static void pass_old_end(const Chooser *chooser, int64_t replica) {
         return;
     if ((ends_period || (!is_direct && !awaits_choice(state))) &&
         state->reached >= era_end(state->era))
-        ledger_start_era(ledger, (Team){0, 1}, replica, state);
+        ledger_start_era(ledger, one_lane(), replica, state);
     if (is_direct && awaits_choice(state) && state->period_start < state->reached)
-        period_follow(ledger, &ledger->schedules[replica / chooser->compiled.model->replicas],
-                      state, box_site_count(&chooser->compiled.box), false);
+        period_follow(ledger, chooser_schedule(chooser, replica), state,
+                      box_site_count(&chooser->compiled.box), false);
 }
 
 // An ensemble starts out in one endless epoch of the direct method. Returns whether any replica is

@@ -4,8 +4,7 @@
 
 static Look look_at(const Chooser *chooser, int64_t replica, double until) {
     const Ensemble *ensemble = chooser->ensemble;
-    int64_t index =
-        (int64_t)chooser->compiled.batch.first_point * ensemble->model->replicas + replica;
+    int64_t index = batch_first_replica(ensemble->model, chooser->compiled.batch) + replica;
     return (Look){{ensemble_species(ensemble, index), ensemble_payload(ensemble, index)},
                   chooser_row(chooser, replica),
                   interval(chooser->ledger.replicas[replica].reached, fmin(until, DBL_MAX))};

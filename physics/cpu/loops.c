@@ -13,7 +13,7 @@ PORTABLE void select_events(const DirectPlan *shared, char *workspace, uint64_t 
     const DirectPlan plan = *shared;
     Draw draws[DRAW_COUNT];
     Selection run = {.plan = &plan,
-                     .team = {0, 1},
+                     .team = one_lane(),
                      .depth = plan.layout.depth,
                      .has_keys = has_keys,
                      .varies = !has_keys && plan.tables.formula_starts,
@@ -39,14 +39,14 @@ static uint64_t run_replica(const DirectPlan *plan, const Ledger *ledger, int32_
             select_events(plan, workspace, deadline, true);
         else
             select_events(plan, workspace, deadline, false);
-        committed = direct_commit(plan, ledger, (Team){0, 1}, replica, workspace);
+        committed = direct_commit(plan, ledger, one_lane(), replica, workspace);
         events += committed.events;
     } while (!committed.has_finished && wall_nanoseconds() <= deadline);
     return events;
 }
 
 static void do_item(const Task *task, int64_t item, char *scratch) {
-    Work work = {.item = item, .team = {0, 1}, .source = RATES_FROM_KEYS};
+    Work work = {.item = item, .team = one_lane(), .source = RATES_FROM_KEYS};
     work.scratch = scratch;
     if (task->job->source == RATES_FROM_KEYS && task->kind == TASK_THIN_REGIONS) {
         const ThinningJob job = *(const ThinningJob *)task->job;

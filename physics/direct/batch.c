@@ -74,7 +74,7 @@ static Piece piece_at(const DirectBatch *batch, int64_t index) {
                    .first = index % pieces_a_replica(batch) * PIECE_SITES};
     int64_t left = batch->plan.layout.site_count - piece.first;
     piece.count = left < PIECE_SITES ? left : PIECE_SITES;
-    int64_t before = (int64_t)batch->compiled.batch.first_point * batch->ensemble->model->replicas;
+    int64_t before = batch_first_replica(batch->ensemble->model, batch->compiled.batch);
     piece.species = ensemble_species(batch->ensemble, before + piece.replica);
     piece.payload = (char *)ensemble_payload(batch->ensemble, before + piece.replica);
     size_t each = payload_words(batch->plan.tables.payload) * sizeof(uint32_t);
@@ -90,8 +90,9 @@ static WorkspaceHead make_head(const DirectBatch *batch, int64_t replica) {
     head.key = random_key(batch->ensemble->seed,
                           (uint32_t)(batch->compiled.batch.first_point + head.point),
                           (uint32_t)(replica % replicas), RANDOM_EVENTS);
-    StopMargins margins = stop_margins(
-        batch->ensemble, (int64_t)batch->compiled.batch.first_point * replicas + replica);
+    StopMargins margins =
+        stop_margins(batch->ensemble,
+                     batch_first_replica(batch->ensemble->model, batch->compiled.batch) + replica);
     head.events_left = margins.events;
     head.until_left = margins.until;
     head_follow_ledger(&head, &batch->ledger, state, batch->plan.layout.site_count);

@@ -30,7 +30,7 @@ static bool start_replica(Ensemble *ensemble, Scanner *scanner, int64_t replica,
     // A first guess; it takes a few periods to find the model's own scale of time.
     state->period_length = model->formula_starts ? 1 : INFINITY;
     period_open(ledger, &ledger->schedules[point], state, state->period_length);
-    ledger_hold(ledger, (Team){0, 1}, replica, &ledger->schedules[point], state, 0);
+    ledger_hold(ledger, one_lane(), replica, &ledger->schedules[point], state, 0);
     return true;
 }
 

@@ -17,6 +17,11 @@ static bool take_lattices(TiledRun *run, Sites *lattices, Error *error) {
                          batch_sites(run) * run->plan.grid.payload_words, error));
 }
 
+static bool run_regions(ThinningRun *self, int64_t count, Error *error) {
+    Task task = {TASK_THIN_REGIONS, &self->job.plan, count, (size_t)self->job.scratch.end};
+    return self->run.processor->run(self->run.processor, &task, error);
+}
+
 static bool load(TiledRun *run, Error *error) {
     ThinningRun *self = (ThinningRun *)run;
     ThinningJob *job = &self->job;
@@ -39,10 +44,7 @@ static bool load(TiledRun *run, Error *error) {
            TILED_MIRROR(run, job->candidates, candidates->moves, candidates->count, error) &&
            TILED_MIRROR(run, job->candidate_sums, self->candidate_sums,
                         replicas * job->candidate_count, error) &&
-           TILED_MIRROR(run, job->unfinished_pass, NULL, 1, error) &&
-           run->processor->run(run->processor,
-                               &(Task){TASK_THIN_REGIONS, &job->plan, 0, (size_t)job->scratch.end},
-                               error);
+           TILED_MIRROR(run, job->unfinished_pass, NULL, 1, error) && run_regions(self, 0, error);
 }
 
 // With a bound of 0, a stream has only the idle attempt at its start.
@@ -113,10 +115,8 @@ static bool run_windows(TiledRun *run, Error *error) {
     ThinningJob *job = &self->job;
     Processor *processor = run->processor;
     uint64_t start = wall_nanoseconds();
-    Task task = {TASK_THIN_REGIONS, &job->plan,
-                 run->chooser->replica_count * job->regions[0].value * job->regions[1].value *
-                     job->regions[2].value,
-                 (size_t)job->scratch.end};
+    int64_t region_count = run->chooser->replica_count * job->regions[0].value *
+                           job->regions[1].value * job->regions[2].value;
     // Waiting for a GPU costs as much as a pass. An even number leaves the clocks where pass 1
     // reads them.
     int passes_a_look = processor->shares_memory || batch_sites(run) > 1 << 26 ? 2 : 8;
@@ -127,7 +127,7 @@ static bool run_windows(TiledRun *run, Error *error) {
         for (int i = 0; i < passes_a_look; i++) {
             job->pass++;
             place_cuts(job);
-            if (!processor->run(processor, &task, error))
+            if (!run_regions(self, region_count, error))
                 return false;
         }
         if (!processor->copy(processor, &unfinished_pass, job->unfinished_pass,

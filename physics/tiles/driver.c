@@ -19,14 +19,10 @@ static double time_in_epoch(double start, double time) {
     return double_of_bits(low);
 }
 
-static const Schedule *schedule_of(const TiledRun *run, int64_t replica) {
-    return &run->chooser->ledger.schedules[replica / run->chooser->compiled.model->replicas];
-}
-
 // Follows the ledger's stops ahead, on a copy of the replica.
 static void plan_bins(TiledRun *run, int64_t replica) {
     const Ledger *ledger = &run->chooser->ledger;
-    const Schedule *schedule = schedule_of(run, replica);
+    const Schedule *schedule = chooser_schedule(run->chooser, replica);
     const double *row_times = ledger->row_times + schedule->first_row;
     Replica ahead = ledger->replicas[replica];
     Window *window = &run->windows[replica];
@@ -81,7 +77,7 @@ static bool enter_window(TiledRun *run, int64_t replica, Error *error) {
     for (int bin = 0; bin < window->bin_count; bin++) {
         for (int tally = 0; tally < run->plan.tally_count; tally++)
             ledger_enter(ledger, replica, tally, shared_sum_total(sum++));
-        ledger_hold(ledger, (Team){0, 1}, replica, schedule_of(run, replica), state,
+        ledger_hold(ledger, one_lane(), replica, chooser_schedule(run->chooser, replica), state,
                     run->stops[replica][bin]);
     }
     run->engine.progress.events += replica_events(ledger, replica);
@@ -136,8 +132,7 @@ static void describe_batch(TiledRun *run) {
     const Chooser *chooser = run->chooser;
     const Tables *tables = &chooser->compiled.tables;
     int64_t count = chooser->replica_count;
-    int64_t first =
-        (int64_t)chooser->compiled.batch.first_point * chooser->compiled.model->replicas;
+    int64_t first = batch_first_replica(chooser->compiled.model, chooser->compiled.batch);
     run->lattices = (Sites){ensemble_species(chooser->ensemble, first),
                             ensemble_payload(chooser->ensemble, first)};
     run->plan = (TiledPlan){.grid = chooser->grids[run->method->method],
