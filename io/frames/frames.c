@@ -125,19 +125,8 @@ typedef struct {
 
 static void *read_sites(const SiteReader *reader, const char *name, hid_t type) {
     void *items = arena_allocate(reader->arena, (size_t)reader->site_count, H5Tget_size(type));
-    File *file = reader->file;
-    if (!file_require(file, array_describe(file, name).rank == reader->rank))
-        return items;
-    hid_t dataset = file_check(file, H5Dopen2(file->id, name, H5P_DEFAULT));
-    hid_t stored = file_check(file, H5Dget_space(dataset));
-    hid_t memory = file_check(file, H5Screate_simple(reader->rank, reader->block.count, NULL));
-    file_check(file, H5Sselect_hyperslab(stored, H5S_SELECT_SET, reader->block.start, reader->steps,
-                                         reader->block.count, NULL));
-    if (!file->failed)
-        file_check(file, H5Dread(dataset, type, memory, stored, H5P_DEFAULT, items));
-    file_release(file, memory);
-    file_release(file, stored);
-    file_release(file, dataset);
+    array_read_strided(reader->file, &(Array){name, type, .rank = reader->rank}, &reader->block,
+                       reader->steps, items);
     return items;
 }
 

@@ -60,15 +60,15 @@ hid_t array_create(File *file, const Array *array) {
     return dataset;
 }
 
-// Writes `written`, or if that is NULL, reads.
+// Writes `written`, or if that is NULL, reads. `strides` is NULL for a block with no gaps.
 static void move_block(File *file, hid_t dataset, const Array *array, const Block *block,
-                       const void *written, void *read) {
+                       const hsize_t *strides, const void *written, void *read) {
     if (file->failed)
         return;
     hid_t memory = file_check(file, H5Screate_simple(array->rank, block->count, NULL));
     hid_t stored = file_check(file, H5Dget_space(dataset));
-    file_check(file,
-               H5Sselect_hyperslab(stored, H5S_SELECT_SET, block->start, NULL, block->count, NULL));
+    file_check(file, H5Sselect_hyperslab(stored, H5S_SELECT_SET, block->start, strides,
+                                         block->count, NULL));
     if (!file->failed)
         file_check(file, written
                              ? H5Dwrite(dataset, array->type, memory, stored, H5P_DEFAULT, written)
@@ -79,7 +79,7 @@ static void move_block(File *file, hid_t dataset, const Array *array, const Bloc
 
 void array_write_block(File *file, hid_t dataset, const Array *array, const Block *block,
                        const void *data) {
-    move_block(file, dataset, array, block, data, NULL);
+    move_block(file, dataset, array, block, NULL, data, NULL);
     file_note_written(file, block_item_count(block, array->rank) * H5Tget_size(array->type));
 }
 
@@ -154,10 +154,6 @@ static hid_t open_dataset(File *file, Array *found, size_t *item_size) {
     if (file_require(file, rank >= 1 && rank <= MAX_RANK && *item_size > 0)) {
         file_check(file, H5Sget_simple_extent_dims(space, found->shape, NULL));
         found->rank = rank;
-        double bytes = (double)*item_size;
-        for (int axis = 0; axis < rank; axis++)
-            bytes *= (double)found->shape[axis];
-        file_require(file, bytes <= (double)file->size);
     }
     file_release(file, type);
     file_release(file, space);
@@ -184,7 +180,7 @@ static void move_pieces(File *file, hid_t dataset, const Array *array, Pieces pi
         Block block = {{0, first}, {1, length - first < most ? length - first : most}};
         size_t bytes = block.count[1] * item_size;
         if (!writes)
-            move_block(file, dataset, array, &block, NULL, piece);
+            move_block(file, dataset, array, &block, NULL, NULL, piece);
         if (!file->failed)
             pieces.move(file, pieces.context, first * item_size, piece, bytes);
         if (writes)
@@ -215,19 +211,34 @@ void array_read(File *file, const Array *array, void *data) {
     file_release(file, dataset);
 }
 
-void array_read_block(File *file, const Array *array, const Block *block, void *data) {
+void array_read_strided(File *file, const Array *array, const Block *block, const hsize_t *strides,
+                        void *data) {
     Array found = {.name = array->name};
     size_t item_size = 0;
     hid_t dataset = open_dataset(file, &found, &item_size);
     file_require(file, found.rank == array->rank);
-    move_block(file, dataset, array, block, NULL, data);
+    move_block(file, dataset, array, block, strides, NULL, data);
     file_release(file, dataset);
+}
+
+void array_read_block(File *file, const Array *array, const Block *block, void *data) {
+    array_read_strided(file, array, block, NULL, data);
+}
+
+Array array_describe_sparse(File *file, const char *name) {
+    Array found = {.name = name};
+    size_t item_size = 0;
+    file_release(file, open_dataset(file, &found, &item_size));
+    return file->failed ? (Array){.name = name} : found;
 }
 
 static Array describe(File *file, const char *name, size_t *item_size) {
     Array found = {.name = name};
     file_release(file, open_dataset(file, &found, item_size));
-    return file->failed ? (Array){.name = name} : found;
+    double bytes = (double)*item_size;
+    for (int axis = 0; axis < found.rank; axis++)
+        bytes *= (double)found.shape[axis];
+    return file_require(file, bytes <= (double)file->size) ? found : (Array){.name = name};
 }
 
 Array array_describe(File *file, const char *name) {

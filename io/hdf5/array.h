@@ -47,8 +47,14 @@ void array_write_pieces(File *file, const Array *array, Pieces pieces);
 void array_read_pieces(File *file, const Array *array, Pieces pieces);
 // Needs only the name, type and rank of the array, and leaves the digest alone.
 void array_read_block(File *file, const Array *array, const Block *block, void *data);
-// The rank and shape of a stored array, which is no larger than its file. Zeros after a failure.
+// Likewise, with `strides` items from one of the block's to the next, along each axis.
+void array_read_strided(File *file, const Array *array, const Block *block, const hsize_t *strides,
+                        void *data);
+// The rank and shape of a stored array, which is no larger than its file, so that it is safe to
+// allocate. Zeros after a failure.
 Array array_describe(File *file, const char *name);
+// With no such bound. Lattices may be compressed, and the padding of a small box is not stored.
+Array array_describe_sparse(File *file, const char *name);
 
 // Lists of strings, padded to one length: HDF5 has no checksum for strings of variable length.
 void texts_write(File *file, const char *name, const char *const *texts, int count);

@@ -140,8 +140,7 @@ int64_t snapshots_open(File *file, const char *path, const Model *model, uint64_
                        Error *error) {
     file_open(file, path, FILE_SNAPSHOTS, error);
     Array times = array_describe(file, "lattice_time");
-    file->size = UINT64_MAX; // the lattices are compressed, and only read in blocks of known size
-    Array sites = array_describe(file, "lattice");
+    Array sites = array_describe_sparse(file, "lattice");
     Arena arena = {};
     Model chosen = chosen_points(model, &arena);
     Box largest = largest_box(&chosen);

@@ -2,8 +2,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "io/hdf5/array.h"
 #include "io/hdf5/run_files.h"
+#include "io/hdf5/site_variables.h"
 #include "io/start/sketch.h"
 #include "physics/base/names.h"
 #include "physics/lattice/geometry.h"
@@ -126,9 +126,7 @@ static void *read_sites(OtherRun *other, Array array, int point, int replica, Ar
     const Box *box = &other->model.points[point].box;
     int dimensions = other->model.lattice.dimensions;
     Block block = {.start = {point, replica}, .count = {1, 1}};
-    for (int axis = 0; axis < dimensions; axis++)
-        block.count[1 + dimensions - axis] = box->size[axis];
-    block.count[2 + dimensions] = box->basis_count;
+    block_cover_box(&block, 2, box, dimensions);
     array.rank = 3 + dimensions;
     void *items = arena_allocate(arena, (size_t)box_site_count(box), H5Tget_size(array.type));
     array_read_block(&other->file, &array, &block, items);

@@ -251,6 +251,21 @@ def test_mistakes_are_explained_and_write_nothing(kmc: Kmc) -> None:
     assert "is a model" in kmc("export", CONFIGS / "potts.cfg", status=2).stderr
 
 
+def test_boxes_of_very_different_sizes_are_read_back(kmc: Kmc) -> None:
+    """The padding of the small box takes no room, so the array is larger than its file."""
+    model = mixture('type = "square"; size = ["L", "L"];')
+    run = kmc.run(model, settings={"sweep": "{ L = [4, 2048]; }", "run.time": 0.01, "k": 20})
+    small = stored(run)[:4, :4].ravel()
+    assert small.any()
+    kmc("export", run.folder, "-o", "small.vtkhdf")
+    with h5py.File(kmc.folder / "small.vtkhdf") as exported:
+        assert (exported["VTKHDF/CellData/species"][:].ravel() == small).all()
+    kmc("report", run.folder)
+    start = f'({{ from = "{run.folder}/results.h5"; point = 0; }})'
+    settings = {"sweep": "{}", "L": 4, "run.time": 1e-12, "initial": start}
+    assert (stored(kmc.run(model, settings=settings)).ravel() == small).all()
+
+
 def test_results_without_lattices_say_so(kmc: Kmc) -> None:
     run = kmc.run(mixture("square"))
     with h5py.File(run.folder / "results.h5", "r+") as results:
