@@ -108,7 +108,7 @@ Outcome command_export(const Options *options, Error *error) {
     bool ok = results != NULL;
     if (ok) {
         const char *path =
-            options->file ? options->file : published_sibling(results, "lattice.png", &arena);
+            options->file ? options->file : path_beside(results, "lattice.png", &arena);
         FrameSource source;
         ok = frames_open(&source, results, error) &&
              export_frames(&source, &options->export, path, &arena, error);

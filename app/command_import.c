@@ -3,6 +3,7 @@
 #include "app/commands.h"
 #include "app/model_source.h"
 #include "io/export/draft.h"
+#include "io/paths.h"
 
 // What is written must load, and a fault is easiest to mend while it points into the source.
 static bool check_loads(const ModelSource *source, Error *error) {
@@ -13,11 +14,10 @@ static bool check_loads(const ModelSource *source, Error *error) {
 }
 
 static bool check_may_write(const char *path, const Options *options, Error *error) {
-    struct stat file, source;
+    struct stat file;
     if (lstat(path, &file) != 0)
         return true;
-    if (stat(options->operand, &source) == 0 && source.st_dev == file.st_dev &&
-        source.st_ino == file.st_ino)
+    if (path_is_same(path, options->operand))
         return fail_input(error, "%s is the source itself. Name another file with -o", path);
     return options->overwrite ||
            fail_input(error, "%s exists. Name another file with -o, or add --overwrite", path);

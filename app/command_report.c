@@ -1,11 +1,8 @@
-#include <strings.h>
-
 #include "app/published.h"
 #include "io/report/report.h"
 
 static bool check_name(const char *path, Error *error) {
-    const char *ending = strrchr(path, '.');
-    return (ending && (!strcasecmp(ending, ".html") || !strcasecmp(ending, ".htm"))) ||
+    return path_has_ending(path, ".html") || path_has_ending(path, ".htm") ||
            fail_input(error, "the report is a web page, so end the name %s in .html", path);
 }
 
@@ -15,7 +12,7 @@ Outcome command_report(const Options *options, Error *error) {
     bool ok = results != NULL;
     if (ok) {
         const char *path =
-            options->file ? options->file : published_sibling(results, "report.html", &arena);
+            options->file ? options->file : path_beside(results, "report.html", &arena);
         ok = check_name(path, error) && report_write(path, results, error);
         if (ok)
             printf("Wrote %s\n", path);

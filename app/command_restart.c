@@ -1,14 +1,7 @@
 #include <libgen.h>
-#include <sys/stat.h>
 
 #include "app/claim.h"
 #include "app/execute.h"
-
-static bool is_same_file(const char *one, const char *other) {
-    struct stat a, b;
-    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
 
 static bool read_folder(RunFolder *folder, Job *job, Error *error) {
     if (!run_folder_has_checkpoint(folder))
@@ -41,8 +34,8 @@ static bool take_up(RunFolder *folder, Job *job, const Options *options, Error *
     const char *path = options->operand;
     if (!path_check_names_run(path, error))
         return false;
-    if (is_same_file(path, folder->path) || is_same_file(path, folder->checkpoint) ||
-        is_same_file(path, folder->previous_checkpoint))
+    if (path_is_same(path, folder->path) || path_is_same(path, folder->checkpoint) ||
+        path_is_same(path, folder->previous_checkpoint))
         return (!run_folder_has_checkpoint(folder) || run_folder_lock(folder, error)) &&
                read_folder(folder, job, error) && apply_options(job, options, error);
     return read_elsewhere(path, job, error) && apply_options(job, options, error) &&

@@ -2,10 +2,10 @@
 
 #include <limits.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "app/console.h"
 #include "io/import/import.h"
+#include "io/paths.h"
 
 bool model_source_import(const Options *options, Arena *arena, ModelSource *source, Error *error) {
     Import import = {
@@ -27,12 +27,9 @@ bool model_source_read(const Options *options, Arena *arena, ModelSource *source
 }
 
 const char *model_name(const char *path, Arena *arena) {
-    struct stat status;
     char resolved[PATH_MAX]; // for a folder such as "." or "model/"
-    bool is_folder =
-        stat(path, &status) == 0 && S_ISDIR(status.st_mode) && realpath(path, resolved);
-    const char *whole = is_folder ? resolved : path, *slash = strrchr(whole, '/');
-    const char *name = slash ? slash + 1 : whole, *dot = strrchr(name, '.');
+    bool is_folder = path_is_folder(path) && realpath(path, resolved);
+    const char *name = path_last_name(is_folder ? resolved : path), *dot = strrchr(name, '.');
     size_t length = !is_folder && dot && dot > name ? (size_t)(dot - name) : strlen(name);
     return arena_format(arena, "%.*s", (int)length, name);
 }

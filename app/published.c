@@ -24,12 +24,6 @@ const char *published_path(const char *path, Arena *arena, Error *error) {
     return results;
 }
 
-const char *published_sibling(const char *results_path, const char *name, Arena *arena) {
-    const char *slash = strrchr(results_path, '/');
-    return arena_format(arena, "%.*s%s", slash ? (int)(slash - results_path) + 1 : 0, results_path,
-                        name);
-}
-
 Outcome print_published(const char *path, void (*print)(FILE *, const Results *), Error *error) {
     Arena arena = {};
     Results results = {};

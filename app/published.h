@@ -8,8 +8,6 @@
 
 // `path` is a run's folder or a results file. Gives the file, or NULL.
 const char *published_path(const char *path, Arena *arena, Error *error);
-// A file of this name in the same folder.
-const char *published_sibling(const char *results_path, const char *name, Arena *arena);
 
 Outcome print_published(const char *path, void (*print)(FILE *, const Results *), Error *error);
 

@@ -14,10 +14,10 @@ RunFolder run_folder_at(const char *path) {
     while (length > 1 && path[length - 1] == '/')
         length--;
     folder.path = arena_format(&folder.arena, "%.*s", length, path);
-    folder.checkpoint = arena_format(&folder.arena, "%s/checkpoint.h5", folder.path);
+    folder.checkpoint = arena_format(&folder.arena, "%s/" CHECKPOINT_NAME, folder.path);
     folder.previous_checkpoint =
         arena_format(&folder.arena, "%s/checkpoint.previous.h5", folder.path);
-    folder.results = arena_format(&folder.arena, "%s/results.h5", folder.path);
+    folder.results = arena_format(&folder.arena, "%s/" RESULTS_NAME, folder.path);
     folder.snapshots = arena_format(&folder.arena, "%s/" SNAPSHOTS_NAME, folder.path);
     folder.lock_path = arena_format(&folder.arena, "%s/.lock", folder.path);
     return folder;
@@ -30,20 +30,10 @@ void run_folder_free(RunFolder *folder) {
     arena_free(&folder->arena);
 }
 
-bool path_exists(const char *path) {
-    return access(path, F_OK) == 0;
-}
-
-bool path_is_folder(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 bool path_check_names_run(const char *path, Error *error) {
-    const char *suffix = strrchr(path, '.');
     if (!path_exists(path))
         return fail_input(error, "%s does not exist. Name the folder that `kmc run` wrote", path);
-    if (suffix && strcmp(suffix, ".cfg") == 0 && !path_is_folder(path))
+    if (path_has_ending(path, ".cfg") && !path_is_folder(path))
         return fail_input(error, "%s is a model. Name the folder that `kmc run` wrote", path);
     return true;
 }

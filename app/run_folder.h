@@ -4,6 +4,7 @@
 
 #include "app/folder_owner.h"
 #include "app/job.h"
+#include "io/paths.h"
 
 typedef struct {
     Arena arena; // owns the paths
@@ -20,8 +21,6 @@ RunFolder run_folder_at(const char *path);
 // Also gives up the lock.
 void run_folder_free(RunFolder *folder);
 
-bool path_exists(const char *path);
-bool path_is_folder(const char *path);
 // Refuses a path that is missing, or that names a model, where a run's folder or file is wanted.
 bool path_check_names_run(const char *path, Error *error);
 

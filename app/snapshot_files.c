@@ -6,7 +6,6 @@
 
 #include "app/console.h"
 #include "app/job_handover.h"
-#include "app/published.h"
 #include "io/hdf5/snapshots.h"
 
 static const char *part_path(const SnapshotFiles *files, int rank, Arena *arena) {
@@ -43,9 +42,8 @@ FrameSink *snapshot_files_open(SnapshotFiles *files, const Job *job, const RunFo
         .provenance = &job->provenance,
         .ensemble = &job->ensemble,
         .path = ranks_leads(ranks) ? files->path : part_path(files, ranks->index, arena),
-        .earlier_path = job->checkpoint_path
-                            ? published_sibling(job->checkpoint_path, SNAPSHOTS_NAME, arena)
-                            : NULL};
+        .earlier_path =
+            job->checkpoint_path ? path_beside(job->checkpoint_path, SNAPSHOTS_NAME, arena) : NULL};
     return &files->writer->sink;
 }
 

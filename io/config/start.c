@@ -1,8 +1,6 @@
 // The entry of `initial` that names a state to start from. The state itself is read later.
-#include <string.h>
-#include <strings.h>
-
 #include "io/config/sections.h"
+#include "io/paths.h"
 
 // By name alone, since a restart reads the model where the file may be gone.
 static StartFormat format_of(const char *path) {
@@ -11,9 +9,8 @@ static StartFormat format_of(const char *path) {
         StartFormat format;
     } known[] = {{".xyz", START_FROM_XYZ},  {".extxyz", START_FROM_XYZ}, {".exyz", START_FROM_XYZ},
                  {".txt", START_FROM_LIST}, {".dat", START_FROM_LIST},   {".csv", START_FROM_LIST}};
-    const char *extension = strrchr(path, '.');
-    for (int i = 0; extension && i < LENGTH(known); i++)
-        if (!strcasecmp(extension, known[i].extension))
+    for (int i = 0; i < LENGTH(known); i++)
+        if (path_has_ending(path, known[i].extension))
             return known[i].format;
     return START_FROM_RUN;
 }

@@ -1,15 +1,12 @@
 #include "io/export/formats.h"
 
-#include <string.h>
-#include <strings.h>
-
+#include "io/paths.h"
 #include "physics/base/names.h"
 
 const ExportFormat *export_format_of(const char *path, Error *error) {
-    const char *ending = strrchr(path, '.');
     int count = LENGTH(export_formats);
-    for (int i = 0; ending && i < count; i++)
-        if (!strcasecmp(ending, export_formats[i].ending))
+    for (int i = 0; i < count; i++)
+        if (path_has_ending(path, export_formats[i].ending))
             return &export_formats[i];
     error_set(error, ERROR_INPUT, NULL, "the name %s does not tell the format. End it in", path);
     for (int i = 0; i < count; i++)

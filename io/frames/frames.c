@@ -1,8 +1,7 @@
 #include "io/frames/frames.h"
 
-#include <libgen.h>
-
 #include "io/hdf5/snapshots.h"
+#include "io/paths.h"
 #include "physics/lattice/geometry.h"
 #include "physics/model/molecule.h"
 #include "physics/model/structure.h"
@@ -40,13 +39,11 @@ static int64_t place_of(const FrameSource *source, int point, int replica) {
 }
 
 static bool open_snapshots(FrameSource *source, Error *error) {
-    Arena *arena = &source->file.arena;
     if (source->snapshots.path && !source->snapshots.failed)
         return true;
     if (source->snapshots.path)
         file_close(&source->snapshots);
-    const char *path = arena_format(arena, "%s/" SNAPSHOTS_NAME,
-                                    dirname(arena_format(arena, "%s", source->file.path)));
+    const char *path = path_beside(source->file.path, SNAPSHOTS_NAME, &source->file.arena);
     source->frame_length =
         snapshots_open(&source->snapshots, path, &source->model, source->provenance.seed, error);
     source->snapshots.error = source->file.error;

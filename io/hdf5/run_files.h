@@ -6,7 +6,10 @@
 #include "io/hdf5/file.h"
 #include "physics/measure/results.h"
 
-#define SNAPSHOTS_NAME "snapshots.h5" // in the folder of the other two; see snapshots.h
+// In a run's folder.
+#define CHECKPOINT_NAME "checkpoint.h5"
+#define RESULTS_NAME "results.h5"
+#define SNAPSHOTS_NAME "snapshots.h5"
 
 // What was run. Both files store it, with the program's version.
 typedef struct {

@@ -1,9 +1,8 @@
 #include "io/hdf5/snapshots.h"
 
-#include <unistd.h>
-
 #include "io/hdf5/provenance.h"
 #include "io/hdf5/results_layout.h"
+#include "io/paths.h"
 #include "physics/measure/quantities.h"
 #include "physics/model/structure.h"
 
@@ -228,7 +227,7 @@ static void gather(SnapshotWriter *writer, Gathering *gathering) {
     for (int i = 0; i < gathering->part_count && !file->failed; i++)
         file->failed |= !copy_frames(writer, gathering->parts[i], file->error);
     if (earlier && count_wanted(writer) && !copy_frames(writer, earlier, &ignored) &&
-        !strcmp(earlier, writer->path) && access(earlier, F_OK) == 0)
+        !strcmp(earlier, writer->path) && path_exists(earlier))
         gathering->kept_as = arena_format(gathering->arena, "%s.unusable", writer->path);
     gathering->lost = count_wanted(writer);
 }

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "io/export/draft.h"
+#include "io/paths.h"
 #include "io/report/sections.h"
 #include "io/text_output.h"
 
@@ -63,11 +64,11 @@ static void put_preformatted(FILE *stream, const char *text) {
 static void put_heading(Report *report) {
     FILE *stream = report->page.stream;
     const Results *results = report->results;
-    const char *path = report->frames->provenance.source.path, *slash = strrchr(path, '/');
+    const char *name = path_last_name(report->frames->provenance.source.path);
     fputs(head, stream);
-    put_element(stream, "title", slash ? slash + 1 : path);
+    put_element(stream, "title", name);
     fputs("</head><body>\n", stream);
-    put_element(stream, "h1", slash ? slash + 1 : path);
+    put_element(stream, "h1", name);
     int counts[STATUS_COUNT] = {};
     for (int point = 0; point < results->point_count; point++)
         counts[results->statuses[point]]++;

@@ -1,9 +1,9 @@
 // A start from the last states of another run: its folder, its checkpoint or its results.
 #include <string.h>
-#include <sys/stat.h>
 
 #include "io/hdf5/run_files.h"
 #include "io/hdf5/site_variables.h"
+#include "io/paths.h"
 #include "io/start/sketch.h"
 #include "physics/base/names.h"
 #include "physics/lattice/geometry.h"
@@ -28,21 +28,19 @@ typedef struct {
 } OtherState;
 
 static bool find_file(OtherRun *other, const char *path, Error *error) {
-    struct stat status;
-    if (stat(path, &status) != 0)
+    if (!path_exists(path))
         return fail_at(error, &(Origin){.file = path}, "there is no such file or folder");
-    other->is_folder = S_ISDIR(status.st_mode);
+    other->is_folder = path_is_folder(path);
     other->path = path;
-    const char *extension = strrchr(path, '.');
     if (!other->is_folder)
-        return (extension && !strcmp(extension, ".h5")) ||
+        return path_has_ending(path, ".h5") ||
                fail_at(error, &(Origin){.file = path},
                        "its name does not tell its format; end it in .xyz, in .txt for a list of "
                        "species, or in .h5 for the checkpoint or results of a run");
-    other->path = arena_format(&other->arena, "%s/checkpoint.h5", path);
-    if (stat(other->path, &status) != 0)
-        other->path = arena_format(&other->arena, "%s/results.h5", path);
-    return stat(other->path, &status) == 0 ||
+    other->path = arena_format(&other->arena, "%s/" CHECKPOINT_NAME, path);
+    if (!path_exists(other->path))
+        other->path = arena_format(&other->arena, "%s/" RESULTS_NAME, path);
+    return path_exists(other->path) ||
            fail_at(error, &(Origin){.file = path},
                    "holds no checkpoint.h5 or results.h5; name the folder of a run");
 }

@@ -1,14 +1,11 @@
 #include "io/import/kmcos/kmcos.h"
 
-#include <string.h>
-#include <strings.h>
-
 #include "io/import/kmcos/processes.h"
+#include "io/paths.h"
 #include "physics/base/limits.h"
 
 bool kmcos_takes(const char *path) {
-    const char *ending = strrchr(path, '.');
-    return ending && !strcasecmp(ending, ".xml");
+    return path_has_ending(path, ".xml");
 }
 
 static bool read_species_list(Project *project) {

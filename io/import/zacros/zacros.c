@@ -2,19 +2,14 @@
 
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "io/import/zacros/study.h"
-
-static bool is_folder(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
+#include "io/paths.h"
 
 // One of the folder's files is taken too, so that the user learns what to give.
 bool zacros_takes(const char *path) {
     const char *ending = strrchr(path, '_');
-    return is_folder(path) || (ending && !strcmp(ending, "_input.dat"));
+    return path_is_folder(path) || (ending && !strcmp(ending, "_input.dat"));
 }
 
 static bool read_files(Study *study) {
@@ -30,7 +25,7 @@ static bool read_files(Study *study) {
         {"state", &state_file, &study->state},
     };
     Import *import = study->import;
-    if (!is_folder(import->path))
+    if (!path_is_folder(import->path))
         return fail_at(import->error, &(Origin){.file = import->path},
                        "a Zacros model is several files; give the folder that holds them");
     const char *slash = import->path[strlen(import->path) - 1] == '/' ? "" : "/";
@@ -40,7 +35,7 @@ static bool read_files(Study *study) {
         struct stat status;
         if (lstat(path, &status) != 0 && files[i].root == &study->state)
             continue;
-        if (i == 0 && access(path, F_OK) != 0)
+        if (i == 0 && !path_exists(path))
             return fail_at(import->error, &(Origin){.file = import->path},
                            "is a folder with no simulation_input.dat; give a model's file, or a "
                            "Zacros input folder");
