@@ -33,8 +33,8 @@ bool job_read_checkpoint(Job *job, const char *path, Error *error);
 // Reads the lattices of a job that came from a checkpoint, or else puts the state at time zero.
 // They go where the plan says. A worker that is to be sent replicas only makes room for them.
 bool job_place(Job *job, const Plan *plan, const EngineOptions *options, Error *error);
-// Makes `longer` the job's source. It may differ only in a later run.time or run.events, or not at
-// all.
+// Makes `longer` the job's source. It may differ only in a later run.time or run.events, and in
+// run.precision.
 bool job_extend(Job *job, const ModelSource *longer, Error *error);
 bool job_is_finished(const Job *job);
 void job_free(Job *job);

@@ -4,11 +4,11 @@
 
 #include "app/job.h"
 
-// The first setting that differs. It is run.time or run.events only if no other does.
+// The first setting that differs. It is one that a restart may change only if no other does.
 typedef struct {
     const char *path; // NULL if there is no difference
     const char *before, *after;
-    bool is_only_length;
+    bool is_only_length; // run.time, run.events or run.precision
 } SettingDifference;
 
 // The arena owns the strings.

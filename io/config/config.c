@@ -1,13 +1,11 @@
 #include "io/config/config.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "io/config/include.h"
 #include "io/config/payload.h"
 #include "io/config/sections.h"
 #include "physics/model/box_fit.h"
-#include "physics/random/random.h"
 
 static const Field top_level[] = {
     {"include", NULL},
@@ -56,7 +54,7 @@ bool config_read_file(const char *path, Arena *arena, ModelSource *source, Error
     return true;
 }
 
-static bool build_tree(const ModelSource *source, Arena *arena, Setting *root, Error *error) {
+bool settings_of_source(const ModelSource *source, Arena *arena, Setting *root, Error *error) {
     if (!setting_parse_with_includes(source, arena, root, error))
         return false;
     for (int i = 0; i < source->override_count; i++)
@@ -64,35 +62,6 @@ static bool build_tree(const ModelSource *source, Arena *arena, Setting *root, E
             return false;
     setting_finish(root, arena);
     return true;
-}
-
-// Line ends do not count.
-static uint64_t text_digest(const char *text) {
-    uint64_t digest = 0, word = 0;
-    for (int bytes = 0; *text; text++) {
-        if (*text == '\r')
-            continue;
-        word = word << 8 | (unsigned char)*text;
-        if (++bytes % 8 == 0)
-            digest = random_block(digest, word, 0).first;
-    }
-    return random_block(digest, word, 1).first;
-}
-
-const char *config_canonical(const ModelSource *source, Arena *arena, Error *error) {
-    Setting root;
-    if (!build_tree(source, arena, &root, error))
-        return NULL;
-    const char *listing = setting_listing(&root, arena);
-    for (int i = 0; source->files && i < source->files->count; i++) {
-        const NamedFile *file = &source->files->items[i];
-        if (file->is_included) // its settings are in the listing
-            continue;
-        const char *slash = strrchr(file->path, '/');
-        listing = arena_format(arena, "%sthe checksum of %s = %016" PRIx64 "\n", listing,
-                               slash ? slash + 1 : file->path, text_digest(file->text));
-    }
-    return listing;
 }
 
 static bool read_top_level(Reader *reader) {
@@ -160,7 +129,7 @@ bool config_load(const ModelSource *source, Model *model, Error *error) {
     *model = (Model){.stage_count = 1};
     Setting root;
     Reader reader = {.model = model, .error = error, .source = source, .root = &root};
-    bool done = build_tree(source, &model->arena, &root, error);
+    bool done = settings_of_source(source, &model->arena, &root, error);
     for (int i = 0; done && i < LENGTH(steps); i++)
         done = steps[i](&reader);
     model->cache = ARENA_NEW(&model->arena, CompileCache, 1);

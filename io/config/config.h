@@ -36,10 +36,10 @@ bool config_read_file(const char *path, Arena *arena, ModelSource *source, Error
 // The caller frees the model, also after a failure.
 bool config_load(const ModelSource *source, Model *model, Error *error);
 
-// The settings after overrides, one "path = value" a line, sorted by path. Two sources give the
-// same text if and only if they describe the same job, whatever their comments, spacing, order of
-// settings and spelling of numbers. The source must have been loaded, so that it holds its files.
-// NULL on failure.
+// The settings after overrides, one "path = value" a line, sorted by path; then such lines for the
+// orders that count, and for the files. Two sources give the same text if and only if they describe
+// the same job, whatever their comments, spacing, order of settings and spelling of numbers. The
+// source must have been loaded, so that it holds its files. NULL on failure.
 const char *config_canonical(const ModelSource *source, Arena *arena, Error *error);
 
 #endif

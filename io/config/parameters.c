@@ -23,7 +23,8 @@ static bool declare(Reader *reader, const Setting *setting, int *index) {
     if (!isalpha((unsigned char)setting->name[0]))
         return refuse(reader, setting, "a parameter's name starts with a letter");
     *index = model->parameter_count++;
-    model->parameter_names[*index] = setting->name;
+    // That of a column of a sweep's file is in the scratch arena.
+    model->parameter_names[*index] = arena_format(&model->arena, "%s", setting->name);
     return check_new_name(reader, setting, setting->name, (Choices){.noun = "parameter"});
 }
 

@@ -5,6 +5,8 @@
 #include "io/config/values.h"
 
 bool is_top_level_setting(const char *name);
+// The finished tree, after includes and overrides. The arena owns it.
+bool settings_of_source(const ModelSource *source, Arena *arena, Setting *root, Error *error);
 
 bool declare_stages(Reader *reader);
 bool read_parameters(Reader *reader);
@@ -46,7 +48,7 @@ void free_parameters(Reader *reader);
 bool evaluate_point(Reader *reader, int point, int stage);
 // The first point with each free parameter moved a little, so that none are equal by chance.
 const double *nudged_parameters(Reader *reader, int stage, const double *coordinates, Arena *arena);
-// The members of `sweep`, with a file's columns in its place.
+// The members of `sweep`, with a file's columns in its place. It needs no model.
 bool list_swept(Reader *reader, Setting *members);
 
 bool definition_parse(Reader *reader, const Setting *setting, Definition *definition);

@@ -1,6 +1,5 @@
 #include "io/config/setting.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -43,7 +42,7 @@ void setting_remove_rival(Setting *group, const char *name) {
 }
 
 // The order of `sweep` numbers the points, and `observe` and `structure` order the columns.
-static bool keeps_order(const Setting *group) {
+bool setting_keeps_order(const Setting *group) {
     const char *path = group->origin.setting;
     return path &&
            (!strcmp(path, "sweep") || !strcmp(path, "observe") || !strcmp(path, "structure"));
@@ -53,10 +52,15 @@ static int compare_names(const void *left, const void *right) {
     return strcmp(((const Setting *)left)->name, ((const Setting *)right)->name);
 }
 
+void setting_sort(Setting *group) {
+    if (group->kind == SETTING_GROUP && group->count)
+        qsort(group->items, (size_t)group->count, sizeof(Setting), compare_names);
+}
+
 void setting_finish(Setting *root, Arena *arena) {
     const char *path = root->origin.setting;
-    if (root->kind == SETTING_GROUP && root->count && !keeps_order(root))
-        qsort(root->items, (size_t)root->count, sizeof(Setting), compare_names);
+    if (!setting_keeps_order(root))
+        setting_sort(root);
     for (int i = 0; i < root->count; i++) {
         Setting *item = &root->items[i];
         if (path && root->kind == SETTING_LIST)
@@ -66,53 +70,4 @@ void setting_finish(Setting *root, Arena *arena) {
                 path ? arena_format(arena, "%s.%s", path, item->name) : item->name;
         setting_finish(item, arena);
     }
-}
-
-typedef struct {
-    Arena *arena;
-    char *bytes;
-    size_t length;
-} Listing;
-
-static void put(Listing *listing, const char *text) {
-    for (; *text; text++)
-        ARENA_APPEND(listing->arena, listing->bytes, listing->length, *text);
-}
-
-static void put_value(Listing *listing, const Setting *setting) {
-    char text[32];
-    if (setting->kind == SETTING_NUMBER) {
-        snprintf(text, sizeof text, "%.15g", setting->number + 0.0); // -0 is 0
-        if (strtod(text, NULL) != setting->number)
-            snprintf(text, sizeof text, "%.17g", setting->number);
-        put(listing, text);
-    } else if (setting->kind == SETTING_STRING) {
-        put(listing, "\"");
-        for (const unsigned char *at = (const unsigned char *)setting->text; *at; at++) {
-            snprintf(text, sizeof text, *at < ' ' || strchr("\"\\", *at) ? "\\x%02x" : "%c", *at);
-            put(listing, text);
-        }
-        put(listing, "\"");
-    } else if (setting->kind == SETTING_BOOLEAN)
-        put(listing, setting->number != 0 ? "true" : "false");
-    else
-        put(listing, "()");
-}
-
-static void put_setting(Listing *listing, const Setting *setting) {
-    for (int i = 0; i < setting->count; i++)
-        put_setting(listing, &setting->items[i]);
-    if (setting->count || setting->kind == SETTING_GROUP)
-        return;
-    put(listing, setting->origin.setting);
-    put(listing, " = ");
-    put_value(listing, setting);
-    put(listing, "\n");
-}
-
-const char *setting_listing(const Setting *root, Arena *arena) {
-    Listing listing = {.arena = arena};
-    put_setting(&listing, root);
-    ARENA_APPEND(arena, listing.bytes, listing.length, '\0');
-    return listing.bytes;
 }

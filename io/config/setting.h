@@ -40,7 +40,9 @@ bool setting_override(Setting *root, const char *text, Arena *arena, Error *erro
 // the tree then cannot depend on that order.
 void setting_finish(Setting *root, Arena *arena);
 
-// A line "path = value" for each value of a finished tree.
-const char *setting_listing(const Setting *root, Arena *arena);
+// Whether the order of a group's members means something. The group has its path.
+bool setting_keeps_order(const Setting *group);
+// By name. Leaves anything but a group alone.
+void setting_sort(Setting *group);
 
 #endif

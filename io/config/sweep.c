@@ -77,7 +77,6 @@ static bool add_columns(Reader *reader, const Setting *setting, Setting *members
     for (int i = 0; i < columns.count; i++) {
         // As for any other axis, a parameter that an override sets leaves the sweep.
         const Setting *definition = setting_member(parameters, columns.items[i].name);
-        columns.items[i].name = arena_format(&reader->model->arena, "%s", columns.items[i].name);
         columns.items[i].origin.setting = setting->origin.setting;
         if (!definition || definition->origin.line)
             ARENA_APPEND(&reader->scratch, members->items, members->count, columns.items[i]);

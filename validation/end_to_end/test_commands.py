@@ -205,6 +205,8 @@ def test_the_same_job_prints_its_answer_again(kmc, model, finished):
         (["--set", "run.seed=2"], "run.seed is 1 there, and 2 here"),
         (["--set", "run.time=20"], "kmc restart"),
         (["--set", "lattice.constant=2"], "lattice.constant is not set there"),
+        (["--set", "snapshots={}"], "snapshots is not set there, and {} here"),
+        (["--set", "acceleration={}"], "acceleration is not set there, and {} here"),
         (["--method", "direct"], "--method is auto there"),
     ],
 )
@@ -214,6 +216,22 @@ def test_another_job_is_refused(kmc, model, finished, options, message):
     assert message in complaint
     assert "--overwrite" in complaint
     assert snapshot(finished) == before
+
+
+def test_an_empty_group_counts_only_if_it_asks_for_something(kmc, model, finished):
+    idle = [f"--set={name}={{}}" for name in ("sweep", "observe", "structure", "analysis")]
+    assert "holds this job" in kmc("run", model, *idle).stderr
+    complaint = kmc("restart", finished, "--set", "snapshots={}", status=2).stderr
+    assert "snapshots is not set in the checkpoint" in complaint
+
+
+def test_another_order_of_a_sweep_is_named_as_such(kmc, model):
+    first, second = "k = [1, 2];", "L = [4, 5];"
+    settings = {"lattice.size": '["L", "L"]', "sweep": f"{{ {first} {second} }}"}
+    folder = kmc.run(model, settings=settings).folder
+    swapped = ("--set", 'lattice.size=["L", "L"]', "--set", f"sweep={{ {second} {first} }}")
+    complaint = kmc("run", model, "-o", folder, *swapped, status=2).stderr
+    assert "names in sweep is k, L there, and L, k here" in complaint
 
 
 def test_overwrite_removes_only_the_old_run(kmc, model, finished):

@@ -117,6 +117,13 @@ def test_a_sweep_over_size_gives_each_point_its_own_box(kmc):
     assert list(table["coverage.A"]) == [0, 1 / 8, 0, 1 / 50]
 
 
+def test_setting_a_column_to_its_default_makes_another_job(kmc):
+    model = kmc.model_path(over_rows(kmc, "k,d\n1,2\n3,4\n") + "parameters = { k = 1; };")
+    folder = kmc.run(model).folder
+    complaint = kmc("run", model, "-o", folder, "--set", "k=1", status=2).stderr
+    assert "is k, d there, and d here" in complaint
+
+
 def test_the_rows_are_part_of_the_job(kmc):
     model = kmc.model_path(over_rows(kmc, "k,d\n1,2\n"))
     folder = kmc.run(model).folder
