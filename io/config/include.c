@@ -4,14 +4,17 @@
 
 #include "io/config/reader.h"
 
-// Files are told apart by their text, as one file has many paths.
+// One file has many paths, and a restart has only those and the texts. So a file with a known text
+// is taken to be that file, unless its own includes lead to a new one.
 typedef struct {
     const ModelSource *source;
     Arena *arena;
     Error *error;
     const char *texts[MAX_INCLUDED_FILES + 1];
+    const char *folders[MAX_INCLUDED_FILES + 1];
     bool is_open[MAX_INCLUDED_FILES + 1]; // its own includes are being read
     int count;
+    int merged_count;
 } Inclusion;
 
 // NULL for an entry that has none.
@@ -69,7 +72,8 @@ static bool merge_roots(Setting *root, const Setting *later, Arena *arena, Error
         setting_remove(setting_member(root, "sweep"), parameters->items[i].name);
     for (const Setting *item = later->items; item < later->items + later->count; item++) {
         Setting *earlier = setting_member(root, item->name);
-        if (!earlier || earlier->kind != item->kind ||
+        bool is_vector = !strcmp(item->name, "field"); // its entries are components
+        if (!earlier || earlier->kind != item->kind || is_vector ||
             (item->kind != SETTING_LIST && item->kind != SETTING_GROUP)) {
             set_member(root, item, arena);
             continue;
@@ -83,6 +87,23 @@ static bool merge_roots(Setting *root, const Setting *later, Arena *arena, Error
     return true;
 }
 
+// With a slash after each part, and no "." or "PART/..", so that most spellings of one are equal.
+static const char *folder_of(const char *path, Arena *arena) {
+    char *folder = ARENA_NEW(arena, char, strlen(path) + 1), *end = folder, *fixed = folder;
+    for (const char *slash; (slash = strchr(path, '/')); path = slash + 1) {
+        bool is_root = slash == path && end == folder, goes_up = !strncmp(path, "../", 3);
+        if (goes_up && end > fixed) {
+            for (end--; end > fixed && end[-1] != '/';)
+                end--;
+        } else if (is_root || (slash > path && strncmp(path, "./", 2) != 0)) {
+            end = mempcpy(end, path, (size_t)(slash + 1 - path));
+            fixed = is_root || goes_up ? end : fixed;
+        }
+    }
+    *end = '\0';
+    return folder;
+}
+
 static bool merge_file(Inclusion *inclusion, NamedFile file, Setting *root);
 
 static bool merge_included(Inclusion *inclusion, Setting name, Setting *root) {
@@ -93,12 +114,17 @@ static bool merge_included(Inclusion *inclusion, Setting name, Setting *root) {
     FileStore *store = inclusion->source->files;
     for (int i = 0; i < store->count; i++)
         store->items[i].is_included |= store->items[i].text == file.text;
-    int seen = names_find(inclusion->texts, inclusion->count, file.text);
-    if (seen >= 0)
-        return !inclusion->is_open[seen] ||
-               fail_at(inclusion->error, &name.origin,
-                       "%s includes itself through this file; remove one include of the cycle",
-                       file.path);
+    const char *folder = folder_of(file.path, inclusion->arena);
+    for (int i = 0; i < inclusion->count; i++) {
+        if (strcmp(inclusion->texts[i], file.text) != 0)
+            continue;
+        if (inclusion->is_open[i])
+            return fail_at(inclusion->error, &name.origin,
+                           "%s includes itself through this file; remove one include of the cycle",
+                           file.path);
+        if (!strcmp(inclusion->folders[i], folder))
+            return true;
+    }
     if (inclusion->count > MAX_INCLUDED_FILES)
         return fail_at(inclusion->error, &name.origin, "a model may include %d files",
                        MAX_INCLUDED_FILES);
@@ -115,23 +141,34 @@ static void point_at_import(const ModelSource *source, Setting *setting) {
         point_at_import(source, &setting->items[i]);
 }
 
+static void set_layer(Setting *setting, int layer) {
+    setting->layer = layer;
+    for (int i = 0; i < setting->count; i++)
+        set_layer(&setting->items[i], layer);
+}
+
 static bool merge_file(Inclusion *inclusion, NamedFile file, Setting *root) {
     Setting own;
     Arena *arena = inclusion->arena;
     if (!setting_parse(file.text, arena_format(arena, "%s", file.path), arena, &own,
                        inclusion->error))
         return false;
-    int index = inclusion->count++;
+    bool is_known = names_find(inclusion->texts, inclusion->count, file.text) >= 0;
+    int index = inclusion->count++, merged_before = inclusion->merged_count;
     if (index == 0 && inclusion->source->line_origins)
         point_at_import(inclusion->source, &own);
     inclusion->texts[index] = file.text;
+    inclusion->folders[index] = folder_of(file.path, arena);
     inclusion->is_open[index] = true;
     const Setting *names = setting_member(&own, "include");
     for (int i = 0; i < entry_count(names); i++)
         if (!merge_included(inclusion, *entry_at(names, i), root))
             return false;
     inclusion->is_open[index] = false;
+    if (is_known && inclusion->merged_count == merged_before)
+        return true;
     setting_remove(&own, "include");
+    set_layer(&own, ++inclusion->merged_count);
     root->origin = own.origin;
     return merge_roots(root, &own, arena, inclusion->error);
 }

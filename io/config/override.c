@@ -1,5 +1,6 @@
 // --set PATH=VALUE
 #include <ctype.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,6 +14,7 @@ typedef struct {
 
 static void set_origin(Setting *setting, Origin origin) {
     setting->origin = origin;
+    setting->layer = INT_MAX;
     for (int i = 0; i < setting->count; i++)
         set_origin(&setting->items[i], origin);
 }

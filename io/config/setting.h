@@ -21,6 +21,7 @@ struct Setting {
     Setting *items; // of a list or a group; grows with ARENA_APPEND
     int count;
     Origin origin; // the line is 0 for what came from an override
+    int layer;     // later files have higher ones, and the overrides have the highest
 };
 
 // Parses libconfig text into a group. `file` names it in messages. The arena owns the tree.

@@ -75,10 +75,11 @@ static bool add_columns(Reader *reader, const Setting *setting, Setting *members
         return false;
     const Setting *parameters = setting_member(reader->root, "parameters");
     for (int i = 0; i < columns.count; i++) {
-        // As for any other axis, a parameter that an override sets leaves the sweep.
+        // As for any other axis, a parameter that an override or a later file sets leaves the
+        // sweep.
         const Setting *definition = setting_member(parameters, columns.items[i].name);
         columns.items[i].origin.setting = setting->origin.setting;
-        if (!definition || definition->origin.line)
+        if (!definition || (definition->origin.line && definition->layer <= setting->layer))
             ARENA_APPEND(&reader->scratch, members->items, members->count, columns.items[i]);
     }
     return true;

@@ -57,6 +57,43 @@ def test_included_files_merge_into_the_same_job(kmc, project):
     assert "interactions[0].energy is 1 there, and 2 here" in refusal
 
 
+def test_like_files_in_two_folders_each_bring_their_own_includes(kmc):
+    for name, rate in (("one", 1), ("two", 2)):
+        (kmc.folder / name).mkdir()
+        (kmc.folder / name / "all.cfg").write_text('include = "steps.cfg";')
+        steps = f'processes = ({{ name = "{name}"; reaction = "* -> B"; rate = {rate}; }});'
+        (kmc.folder / name / "steps.cfg").write_text(steps)
+    run = kmc.run('include = ["one/all.cfg", "two/all.cfg"];\n' + FLAT)
+    assert {"rate.one", "rate.two"} <= set(run.summary)
+    kmc("restart", run.folder, "--set", "run.time=3")
+
+
+@pytest.mark.parametrize("again", ["./shared//../shared/", "link/", "{project}/shared/"])
+def test_a_file_with_two_paths_is_read_once(kmc, project, again):
+    (project / "link").symlink_to("shared")
+    energy = 'interactions = ({ species = ["A"]; energy = 2; });'
+    (project / "shared" / "mechanism.cfg").write_text(MECHANISM + energy)
+    folder = kmc.run(project / "model.cfg").folder
+    twice = MODEL.replace("shared/../shared/base", again.format(project=project) + "mechanism")
+    (project / "model.cfg").write_text(twice)
+    assert "holds this job" in kmc("run", project / "model.cfg", "-o", folder).stderr
+
+
+@pytest.mark.parametrize("later", ['["0", "E"]', '[0, "E"]'])
+def test_a_later_field_replaces_the_earlier(kmc, later):
+    (kmc.folder / "ions.cfg").write_text("""
+    units = "reduced"; law = "metropolis"; parameters = { T = 1; E = 100; }; field = ["E", "0"];
+    lattice = { type = "square"; size = [8, 8]; };
+    species = ("*", { name = "A"; charge = 1; tracer = true; });
+    initial = ({ species = "A"; count = 1; });
+    processes = ({ name = "hop"; reaction = "A + * -> * + A"; rate = 1; });
+    run = { time = 2000; seed = 1; };
+    """)
+    summary = kmc.run(f'include = "ions.cfg"; field = {later};').summary
+    assert summary["velocity.A.x"][0] == pytest.approx(0, abs=0.2)
+    assert summary["velocity.A.y"][0] == pytest.approx(1, abs=0.2)
+
+
 def test_a_restart_needs_no_included_file(kmc, project):
     folder = kmc.run(project / "model.cfg").folder
     shutil.rmtree(project)
@@ -115,6 +152,14 @@ def test_a_sweep_over_size_gives_each_point_its_own_box(kmc):
     model = langmuir(1, 0, lattice=preset("square", "L", "2 * L"), sweep={"L": [2, 5]}, output={})
     table = kmc.run(model_text(model | {"run": {"events": 1, "seed": 1}})).table
     assert list(table["coverage.A"]) == [0, 1 / 8, 0, 1 / 50]
+
+
+def test_a_later_files_parameter_leaves_the_rows(kmc):
+    (kmc.folder / "swept.cfg").write_text(over_rows(kmc, "k,d\n1,2\n3,4\n"))
+    later = 'include = "swept.cfg"; parameters = { k = 5; };'
+    pinned = kmc.run(kmc.folder / "swept.cfg", settings={"k": 5})
+    assert kmc.run(later).summary_text == pinned.summary_text
+    assert list(kmc.run(later + 'sweep = { file = "rows.csv"; };').summary["k"]) == [1, 3]
 
 
 def test_setting_a_column_to_its_default_makes_another_job(kmc):
