@@ -38,6 +38,8 @@ bool claim_folder(RunFolder *folder, Job *job, bool overwrite, Error *error) {
     if (!run_folder_lock(folder, error))
         return false;
     folder->overwrites = overwrite;
+    folder->keeps_snapshots = job->model->snapshots.replica_count && job->earlier_snapshots &&
+                              path_is_same(job->earlier_snapshots, folder->snapshots);
     if (overwrite)
         return true;
     if (run_folder_has_checkpoint(folder))

@@ -5,6 +5,7 @@
 
 #include "app/job_difference.h"
 #include "app/model_source.h"
+#include "io/paths.h"
 #include "io/start/start.h"
 #include "physics/control/choice.h"
 #include "physics/control/lattices.h"
@@ -66,8 +67,8 @@ bool job_read_checkpoint(Job *job, const char *path, Error *error) {
     ensemble_init_bare(&job->ensemble, job->model, job->provenance.seed);
     job->is_restart = true;
     job->read_from = ARENA_NEW(&job->arena, File, 1);
-    job->checkpoint_path = arena_format(&job->arena, "%s", path);
-    file_open(job->read_from, job->checkpoint_path, FILE_CHECKPOINT, error);
+    job->earlier_snapshots = path_beside(path, SNAPSHOTS_NAME, &job->arena);
+    file_open(job->read_from, arena_format(&job->arena, "%s", path), FILE_CHECKPOINT, error);
     return !job->read_from->failed && checkpoint_read(path, job->model, &job->ensemble, error);
 }
 

@@ -14,7 +14,7 @@ typedef struct {
     Ensemble ensemble; // its model is NULL until the job is started or read
     // The checkpoint, while the lattices are only there. It stays open, since a run may replace it.
     File *read_from;
-    const char *checkpoint_path;    // that it was read from, or NULL
+    const char *earlier_snapshots;  // the path beside the checkpoint that it came from, or NULL
     struct Processor *holder;       // of the lattices, or NULL; see Ensemble
     EngineProgress holder_progress; // its launches
     bool is_restart;                // its state comes from a checkpoint

@@ -128,10 +128,10 @@ static bool create(RunFolder *folder, Error *error) {
 
 // The checkpoint goes last, so that a kill half-way leaves a run that is whole.
 static bool discard_run(const RunFolder *folder, Error *error) {
-    const char *paths[] = {folder->previous_checkpoint, folder->results, folder->snapshots,
-                           folder->checkpoint};
+    const char *paths[] = {folder->previous_checkpoint, folder->results,
+                           folder->keeps_snapshots ? NULL : folder->snapshots, folder->checkpoint};
     for (int i = 0; i < LENGTH(paths); i++)
-        if (unlink(paths[i]) != 0 && errno != ENOENT)
+        if (paths[i] && unlink(paths[i]) != 0 && errno != ENOENT)
             return fail_system(error, "cannot remove %s: %s", paths[i], strerror(errno));
     return true;
 }

@@ -14,6 +14,7 @@ typedef struct {
     bool uses_previous;    // the checkpoint is unusable, and the state came from the one before it
     bool has_only_results; // those of the job, finished, whose checkpoint was deleted
     bool overwrites;       // any run in it is to be discarded
+    bool keeps_snapshots;  // even so, as they lie beside the checkpoint that the job came from
 } RunFolder;
 
 // Touches no file.

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "app/console.h"
+#include "app/job_difference.h"
 #include "app/job_handover.h"
 #include "io/hdf5/snapshots.h"
 
@@ -22,6 +23,16 @@ static void remove_parts(const RunFolder *folder) {
             unlinkat(dirfd(listing), entry->d_name, 0);
     if (listing)
         closedir(listing);
+}
+
+// Another job may have the same seed, box and times. Damage shows when the frames are read.
+static bool are_of_another_job(const Job *job, Arena *arena) {
+    Provenance earlier;
+    SettingDifference difference;
+    Error ignored;
+    return provenance_read(job->earlier_snapshots, arena, &earlier, &ignored) &&
+           jobs_compare(&earlier, job, arena, &difference, &ignored) && difference.path &&
+           !difference.is_only_length;
 }
 
 FrameSink *snapshot_files_open(SnapshotFiles *files, const Job *job, const RunFolder *folder,
@@ -42,8 +53,8 @@ FrameSink *snapshot_files_open(SnapshotFiles *files, const Job *job, const RunFo
         .provenance = &job->provenance,
         .ensemble = &job->ensemble,
         .path = ranks_leads(ranks) ? files->path : part_path(files, ranks->index, arena),
-        .earlier_path =
-            job->checkpoint_path ? path_beside(job->checkpoint_path, SNAPSHOTS_NAME, arena) : NULL};
+        .earlier_path = job->earlier_snapshots,
+        .earlier_is_foreign = job->earlier_snapshots && are_of_another_job(job, arena)};
     return &files->writer->sink;
 }
 

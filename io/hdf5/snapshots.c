@@ -223,11 +223,13 @@ static int64_t count_wanted(const SnapshotWriter *writer) {
 static void gather(SnapshotWriter *writer, Gathering *gathering) {
     File *file = &writer->draft;
     const char *earlier = writer->has_published ? writer->path : writer->earlier_path;
+    bool is_foreign = !writer->has_published && writer->earlier_is_foreign;
     Error ignored;
     for (int i = 0; i < gathering->part_count && !file->failed; i++)
         file->failed |= !copy_frames(writer, gathering->parts[i], file->error);
-    if (earlier && count_wanted(writer) && !copy_frames(writer, earlier, &ignored) &&
-        !strcmp(earlier, writer->path) && path_exists(earlier))
+    if (earlier && count_wanted(writer) &&
+        (is_foreign || !copy_frames(writer, earlier, &ignored)) && !strcmp(earlier, writer->path) &&
+        path_exists(earlier))
         gathering->kept_as = arena_format(gathering->arena, "%s.unusable", writer->path);
     gathering->lost = count_wanted(writer);
 }

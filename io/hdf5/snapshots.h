@@ -10,13 +10,14 @@
 #include "io/hdf5/run_files.h"
 #include "io/hdf5/site_variables.h"
 
-// The caller sets the members down to `earlier_path`, and leaves the rest zero.
+// The caller sets the members down to `earlier_is_foreign`, and leaves the rest zero.
 typedef struct SnapshotWriter {
     FrameSink sink; // its function is snapshots_take
     const Provenance *provenance;
     const Ensemble *ensemble;
     const char *path;
     const char *earlier_path; // of the frames from before a restart, or NULL
+    bool earlier_is_foreign;  // that file is of another job, so it gives no frame
     bool has_draft, has_published;
     File draft;
     Axis axes[3]; // point, replica and frame

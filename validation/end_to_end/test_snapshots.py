@@ -233,3 +233,37 @@ def test_the_report_shows_structure_and_lattices_over_time(kmc):
     captions = [each.text for each in shown.one("#snapshots").all("figcaption")]
     assert [text.split()[1] for text in captions] == ["0:", "0.4:", "0.8:", "1:"]
     assert len(np.unique(pixels)) > 100
+
+
+LANDING = """
+parameters = { k = 1; };
+lattice = { type = "square"; size = [8, 8]; };
+species = ["*", "A"];
+processes = ({ name = "landing"; reaction = "* -> A"; rate = "k"; });
+snapshots = { interval = 0.25; };
+run = { time = 0.5; seed = 1; };
+"""
+
+
+def stored_frames(folder):
+    with h5py.File(folder / "snapshots.h5") as file:
+        return file["lattice_time"][0, 0], file["lattice"][0, 0]
+
+
+def test_going_back_to_a_saved_checkpoint_keeps_the_frames_beside_it(kmc):
+    folder = kmc.run(LANDING).folder
+    shutil.copy(folder / "checkpoint.h5", folder / "saved.h5")
+    kmc("restart", folder, "--set", "run.time=2")
+    kmc("restart", folder / "saved.h5", "--overwrite", "--set", "run.time=1")
+    times, lattices = stored_frames(folder)
+    assert list(times) == [0, 0.25, 0.5, 0.75, 1]
+    assert (lattices == stored_frames(kmc.run(LANDING, settings={"run.time": 1}).folder)[1]).all()
+
+
+def test_frames_of_another_job_with_the_same_seed_are_not_taken(kmc):
+    folder, other = kmc.run(LANDING).folder, kmc.run(LANDING, settings={"k": 9}).folder
+    shutil.copy(other / "snapshots.h5", folder)
+    assert "of another run" in kmc("restart", folder, "--set", "run.time=1").stderr
+    times, _ = stored_frames(folder)
+    assert np.isnan(times[:2]).all()
+    assert list(times[3:]) == [0.75, 1]
