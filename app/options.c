@@ -73,7 +73,7 @@ static bool take_process(const Given *given) {
 
 static bool take_file(const Given *given) {
     given->options->file = given->value;
-    return true;
+    return *given->value || fail_at(given->error, &given->origin, "the file's name is empty");
 }
 
 static bool take_janaf(const Given *given) {

@@ -83,6 +83,8 @@ static Setting *descend(const Override *override, Setting *parent, const char **
     *path += length;
     if (parent->kind == SETTING_LIST)
         return entry_by_name(override, parent, name);
+    if (parent->kind == SETTING_BOOLEAN) // a switch, such as `acceleration`, gets settings
+        *parent = (Setting){SETTING_GROUP, parent->name, .origin = override->origin};
     if (parent->kind != SETTING_GROUP) {
         error_set(override->error, ERROR_INPUT, &override->origin,
                   "\"%s\" cannot be set inside a plain value; shorten the path", name);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static bool fail_to_write(const Draft *draft, Error *error) {
@@ -13,6 +14,10 @@ static bool fail_to_write(const Draft *draft, Error *error) {
 
 bool draft_open(Draft *draft, const char *path, Error *error) {
     *draft = (Draft){.path = path};
+    // Publishing would put a plain file in the place of a pipe or a device.
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return fail_input(error, "%s is not a plain file. Choose another name with -o", path);
     // With the process in its name, two commands at once cannot mix their bytes.
     draft->temporary_path = arena_format(&draft->arena, "%s.%d.tmp", path, (int)getpid());
     draft->stream = fopen(draft->temporary_path, "wb");

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "io/hdf5/run_files.h"
+#include "physics/base/names.h"
 
 enum { FORMAT_VERSION = 1 };
 
@@ -170,7 +171,9 @@ static void check_format(File *file, FileKind kind) {
                   file->path, version, FORMAT_VERSION);
     }
     const char *format = attribute_read_word(file, "format");
-    if (!file->failed && kind != FILE_EITHER && strcmp(format, kind_names[kind]) != 0) {
+    int found = names_find(kind_names, LENGTH(kind_names), format);
+    file->kind = found < 0 ? FILE_ANY : (FileKind)found;
+    if (!file->failed && kind != FILE_ANY && file->kind != kind) {
         file->failed = true;
         error_set(file->error, ERROR_INPUT, NULL,
                   "%s is a %s file, where a %s file is needed. Name the run's folder instead",

@@ -7,8 +7,11 @@
 
 #include "physics/base/arena.h"
 
+typedef enum { FILE_CHECKPOINT, FILE_RESULTS, FILE_SNAPSHOTS, FILE_EXPORT, FILE_ANY } FileKind;
+
 typedef struct {
     hid_t id;
+    FileKind kind; // when reading; FILE_ANY if it is none of the others
     const char *path;
     const char *temporary_path; // NULL when reading
     uint64_t size;              // bytes, when reading
@@ -18,8 +21,6 @@ typedef struct {
     Error *error;
     Arena arena; // for anything that is needed until the file is closed
 } File;
-
-typedef enum { FILE_CHECKPOINT, FILE_RESULTS, FILE_SNAPSHOTS, FILE_EXPORT, FILE_EITHER } FileKind;
 
 void file_create(File *file, const char *path, FileKind kind, Error *error);
 // Puts the file in place, on the disk, or leaves no trace of it. The file that it replaces is kept

@@ -41,7 +41,7 @@ void provenance_write(File *file, const Provenance *provenance) {
 
 bool provenance_read(const char *path, Arena *arena, Provenance *provenance, Error *error) {
     File file;
-    file_open(&file, path, FILE_EITHER, error);
+    file_open(&file, path, FILE_ANY, error);
     *provenance = (Provenance){.seed = attribute_read_number(&file, "seed")};
     ModelSource *source = &provenance->source;
     source->path = text_read(&file, "provenance/model_file", arena);

@@ -1,4 +1,4 @@
-// The record of what was run, which both kinds of file hold.
+// The record of what was run, which checkpoints, results and snapshots hold.
 #ifndef KMC_HDF5_PROVENANCE_H
 #define KMC_HDF5_PROVENANCE_H
 

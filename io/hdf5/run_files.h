@@ -24,7 +24,7 @@ void hdf5_start(void);
 // Keeps the file that it replaces as `previous_path`. There is a whole file at `path` throughout.
 bool checkpoint_write(const char *path, const char *previous_path, const Provenance *provenance,
                       const Ensemble *ensemble, Error *error);
-// Reads a checkpoint or a results file. The arena owns the strings.
+// Of a checkpoint, results or snapshots. The arena owns the strings.
 bool provenance_read(const char *path, Arena *arena, Provenance *provenance, Error *error);
 // `model` was loaded from the file's own provenance, and `ensemble` initialised for it. The stored
 // rates replace the model's, so that another maths library cannot change the trajectory.

@@ -59,6 +59,18 @@ static bool is_finished(const OtherRun *other) {
     return finished;
 }
 
+static bool check_has_last_states(const OtherRun *other, Error *error) {
+    Origin origin = {.file = other->path};
+    if (other->file.kind == FILE_SNAPSHOTS)
+        return fail_at(error, &origin,
+                       "holds snapshots; write one with `kmc export --frame N -o start.xyz`, and "
+                       "start from that");
+    return other->file.kind != FILE_RESULTS ||
+           H5Lexists(other->file.id, "lattice", H5P_DEFAULT) > 0 ||
+           fail_at(error, &origin,
+                   "holds no lattices until its run ends; name the run's " CHECKPOINT_NAME);
+}
+
 static bool open_run(OtherRun *other, const char *path, Error *error) {
     Provenance provenance;
     if (!find_file(other, path, error) ||
@@ -66,9 +78,10 @@ static bool open_run(OtherRun *other, const char *path, Error *error) {
         !config_load(&provenance.source, &other->model, error))
         return false;
     other->part_count = model_part_names(&other->model, &other->arena, other->part_names);
-    file_open(&other->file, other->path, FILE_EITHER, error);
-    other->is_results =
-        !other->file.failed && H5Lexists(other->file.id, "lattice", H5P_DEFAULT) > 0;
+    file_open(&other->file, other->path, FILE_ANY, error);
+    if (other->file.failed || !check_has_last_states(other, error))
+        return false;
+    other->is_results = other->file.kind == FILE_RESULTS;
     if (!other->is_results) {
         ensemble_init(&other->ensemble, &other->model, provenance.seed);
         if (!checkpoint_read(other->path, &other->model, &other->ensemble, error))

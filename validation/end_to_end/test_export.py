@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import resource
 import subprocess
@@ -291,3 +292,11 @@ def test_a_failed_write_leaves_the_old_file(kmc: Kmc, name: str) -> None:
     assert "cannot write" in done.stderr
     assert path.read_text() == "precious"
     assert list(kmc.folder.glob("old*")) == [path]
+
+
+def test_a_pipe_is_not_replaced(kmc: Kmc) -> None:
+    run, pipe = kmc.run(mixture("square")), kmc.folder / "pipe.xyz"
+    os.mkfifo(pipe)
+    assert "not a plain file" in kmc("export", run.folder, "-o", pipe, status=2).stderr
+    assert pipe.is_fifo()
+    assert "name is empty" in kmc("export", run.folder, "-o", "", status=2).stderr

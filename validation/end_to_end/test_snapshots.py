@@ -267,3 +267,9 @@ def test_frames_of_another_job_with_the_same_seed_are_not_taken(kmc):
     times, _ = stored_frames(folder)
     assert np.isnan(times[:2]).all()
     assert list(times[3:]) == [0.75, 1]
+
+
+def test_an_override_gives_settings_to_a_switch(kmc):
+    model = LANDING.replace("{ interval = 0.25; }", "true")
+    times, _ = stored_frames(kmc.run(model, settings={"snapshots.times": "[0.1]"}).folder)
+    assert list(times) == [0.1]

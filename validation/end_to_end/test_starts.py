@@ -143,6 +143,14 @@ def test_bad_start_files_are_refused(kmc, name, text, message):
     assert message in refusal(kmc, job(["*", "A", DIMER], initial=[{"from": name}]))
 
 
+def test_a_file_without_the_last_states_says_what_to_do(kmc):
+    folder = kmc.run(job(["*", "A"]), settings={"snapshots": "true"}).folder
+    with h5py.File(folder / "results.h5", "r+") as results:
+        del results["lattice"]
+    for name, remedy in {"snapshots.h5": "kmc export --frame", "results.h5": "checkpoint"}.items():
+        kmc.refuses(job(["*", "A"], initial=[{"from": str(folder / name)}]), f"holds.*{remedy}")
+
+
 def test_a_run_that_does_not_fit_is_refused(kmc):
     landing = [process("p", "* -> A", "k")]
     first = kmc.run(job(["*", "A"], landing, sweep={"k": [1e-9, 1e9]}))
