@@ -4,7 +4,7 @@
 
 typedef struct {
     double bytes;
-    const char *source; // what sets the limit, as in "over the 2 GB of ..."
+    const char *source; // what sets it, in words that the amount follows: "this machine has"
 } MemoryLimit;
 
 // The tightest of physical memory, the resource limits and the control group. Other ranks on

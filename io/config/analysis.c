@@ -85,14 +85,6 @@ static bool scale_step(Reader *reader, const Setting *setting, const Process *pr
            (!process->reverse || scale_rates(reader, setting, process->reverse, step));
 }
 
-Choices process_choices(Reader *reader) {
-    const Model *model = reader->model;
-    const char **names = ARENA_NEW(&reader->scratch, const char *, model->process_count);
-    for (int i = 0; i < model->process_count; i++)
-        names[i] = model->processes[i].name;
-    return (Choices){"process", names, model->process_count};
-}
-
 // Each entry is a name, or a list of processes that are scaled together and take the first's name.
 static bool scale_listed_steps(Reader *reader, const Setting *list) {
     const Model *model = reader->model;

@@ -119,3 +119,11 @@ Choices type_choices(const Reader *reader) {
     const Lattice *lattice = &reader->model->lattice;
     return (Choices){"site type", lattice->type_names, lattice->type_count};
 }
+
+Choices process_choices(Reader *reader) {
+    const Model *model = reader->model;
+    const char **names = ARENA_NEW(&reader->scratch, const char *, model->process_count);
+    for (int i = 0; i < model->process_count; i++)
+        names[i] = model->processes[i].name;
+    return (Choices){"process", names, model->process_count};
+}

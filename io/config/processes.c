@@ -74,12 +74,27 @@ bool read_processes(Reader *reader) {
     size_t room = 2 * (size_t)list->count; // each step may have a reverse
     const char **names = ARENA_NEW(&reader->scratch, const char *, room);
     model->processes = ARENA_NEW(&model->arena, Process, room);
+    reader->process_of_entry = ARENA_NEW(&reader->scratch, const Process *, list->count);
     for (int i = 0; i < list->count; i++) {
         Step step = {.entry = &list->items[i],
                      .mechanism = &mechanism,
                      .process = &model->processes[model->process_count++]};
+        reader->process_of_entry[i] = step.process;
         if (!read_step(reader, &step) || !claim_names(reader, &step, names))
             return fail_in_process(reader, step.process);
+    }
+    return true;
+}
+
+bool read_regions(Reader *reader) {
+    const Setting *list = setting_member(reader->root, "processes");
+    for (int i = 0; i < list->count; i++) {
+        const Setting *where = setting_member(&list->items[i], "where");
+        const Process *process = reader->process_of_entry[i], *reverse = process->reverse;
+        bool has_two_rates = reverse && reverse->rate.first != process->rate.first;
+        if (where && (!read_region(reader, where, process->rate) ||
+                      (has_two_rates && !read_region(reader, where, reverse->rate))))
+            return false;
     }
     return true;
 }

@@ -110,6 +110,7 @@ typedef struct {
     bool has_temperature; // the column VALUE_KT is filled
     int *regions;         // the values that hold each `where` of a process
     int region_count;
+    const Process **process_of_entry; // of `processes`; the forward one of a reversible step
     Choices basis_sites;
     const NamedSite *sites_by_name; // sorted
     Expander expander;
@@ -172,6 +173,7 @@ static inline bool read_named_file(Reader *reader, const Setting *setting, int m
 
 Choices species_choices(const Reader *reader);
 Choices type_choices(const Reader *reader);
+Choices process_choices(Reader *reader);
 
 // Numbers (numbers.c)
 

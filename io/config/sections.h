@@ -63,7 +63,6 @@ bool evaluate_knots(Reader *reader, const Definition *definition, const double *
                     double *knots);
 void definition_free(Definition *definition);
 
-Choices process_choices(Reader *reader);
 // `interval` or `times` of `snapshots`, for the points that have them.
 bool read_frame_times(Reader *reader, const Setting *group);
 bool read_precision(Reader *reader, const Setting *setting);

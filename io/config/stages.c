@@ -1,6 +1,4 @@
 // `stages`: stretches of a run, each with its own parameters and processes.
-#include <string.h>
-
 #include "io/config/sections.h"
 #include "physics/model/spacing.h"
 #include "physics/model/timeline.h"
@@ -78,44 +76,22 @@ bool read_stages(Reader *reader) {
     return true;
 }
 
-// Both directions of a reversible step come from one entry.
-static bool comes_from(const Process *process, const Setting *entry) {
-    size_t length = strlen(entry->origin.setting);
-    return !strncmp(process->origin.setting, entry->origin.setting, length);
-}
-
-bool read_regions(Reader *reader) {
-    const Model *model = reader->model;
-    const Setting *list = setting_member(reader->root, "processes");
-    for (const Setting *entry = list->items; entry < list->items + list->count; entry++) {
-        const Setting *where = setting_member(entry, "where");
-        for (int i = 0, limited = -1; where && i < model->process_count; i++) {
-            const Process *process = &model->processes[i];
-            if (!comes_from(process, entry) || process->rate.first == limited)
-                continue;
-            limited = process->rate.first;
-            if (!read_region(reader, where, process->rate))
-                return false;
-        }
-    }
-    return true;
-}
-
 bool switch_processes_off(Reader *reader) {
     const Model *model = reader->model;
     const Setting *list = setting_member(reader->root, "processes");
     const char **names = ARENA_NEW(&reader->scratch, const char *, list->count);
     for (int i = 0; i < list->count; i++)
-        names[i] = setting_member(&list->items[i], "name")->text;
+        names[i] = reader->process_of_entry[i]->name;
     for (int stage = 0; stage < model->stage_count; stage++) {
         const Setting *off = stage_member(reader, stage, "off");
         for (int i = 0, entry = 0; i < entry_count(off); i++) {
             if (!read_choice(reader, entry_at(off, i), (Choices){"process", names, list->count},
                              &entry))
                 return false;
-            for (int j = 0; j < model->process_count; j++)
-                if (comes_from(&model->processes[j], &list->items[entry]))
-                    clear_values(reader, model->processes[j].rate, stage);
+            const Process *process = reader->process_of_entry[entry];
+            clear_values(reader, process->rate, stage);
+            if (process->reverse)
+                clear_values(reader, process->reverse->rate, stage);
         }
     }
     return true;
