@@ -57,7 +57,7 @@ static bool note_bonds(const Draft *draft, int index) {
     const Move *move = &tables->moves[draft->moves[index]];
     const EnergyChange *change = &move->clusters;
     if (change->pairs.count || change->triples.count || change->other_items.count ||
-        (move->law == LAW_BARRIER && tables->barriers[move->barrier].lifts))
+        (law_has_barrier(move->law) && tables->barriers[move->barrier].lifts))
         return false;
     for (int i = change->bonds.first; i < change->bonds.first + change->bonds.count; i++) {
         Bonds *bonds = &tables->bonds[i];

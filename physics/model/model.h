@@ -8,7 +8,7 @@
 #include "physics/lattice/lattice.h"
 #include "physics/model/step_member.h"
 #include "physics/rates/instruction.h"
-#include "physics/rates/law_names.h"
+#include "physics/rates/law.h"
 
 typedef struct {
     uint64_t bits[4];
@@ -107,7 +107,7 @@ typedef struct {
     uint64_t leading;
     int identity;      // orderings that differ in this are never merged
     bool is_remainder; // more states in which an event of another placement happens
-    // Of a process; see law_names.h.
+    // Of a process; see law.h.
     ValueSum energy_shift; // added to dE, such as the work of a field
     ValueSum barrier_shift, reference_energy;
 } Placement;
@@ -122,7 +122,7 @@ typedef struct {
     double amount; // molecules made by one event; negative if used
 } GasChange;
 
-// See law_names.h.
+// See law.h.
 typedef struct {
     ValueTable base; // indexed by the counts, as the rate is
     int proximity;   // index of a value in [0, 1] that has no formula
@@ -141,7 +141,7 @@ typedef struct Process {
     const char *law_name; // as the user knows it
     ValueTable rate;      // finite and not negative; 0 where `when` fails
     ValueSum gas_energy;  // what the gases add to dE
-    BarrierRule barrier;  // with LAW_BARRIER
+    BarrierRule barrier;  // if the law has one
     GasChange *gases;
     int gas_count;
     // Of a step written with <->, else NULL. It is the next or the previous process, whose

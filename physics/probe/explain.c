@@ -31,10 +31,8 @@ static EventAccount account_of(const View *view, const Matches *match) {
                             .barrier = NAN,
                             .prefactor = match_prefactor(view, match),
                             .rate = move_rate(view, &match->anchor, move)};
-    if (move->law == LAW_BARRIER)
-        account.barrier = fmax(fmax(0, account.change), barrier_of_terms(terms));
-    if (move->law == LAW_LINEAR_BARRIER)
-        account.barrier = barrier_of_terms(terms);
+    if (law_has_barrier(move->law))
+        account.barrier = law_climb(move->law, account.change, barrier_of_terms(terms));
     return account;
 }
 

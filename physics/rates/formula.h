@@ -4,13 +4,9 @@
 #ifndef KMC_RATES_FORMULA_H
 #define KMC_RATES_FORMULA_H
 
+#include "physics/base/interval.h"
 #include "physics/base/maths.h"
 #include "physics/rates/instruction.h"
-
-// Rounding can leave a bound short by a few units in the last place, which caps a rate by as much.
-typedef struct {
-    double low, high;
-} Interval;
 
 typedef struct {
     Interval time, position[3];

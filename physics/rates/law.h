@@ -1,37 +1,34 @@
-// The factor by which a law scales a rate. None rises with dE or the barrier, so the least of those
-// over a time gives a bound on the rate.
+// The laws by which the energy change of an event, dE, and its barrier, Ea, scale its rate.
+//
+// No factor may rise with dE or Ea, since the least of those over a time must bound the rate. A law
+// is chosen by selects and not by branches, so that a CPU evaluates several events at once.
 #ifndef KMC_RATES_LAW_H
 #define KMC_RATES_LAW_H
 
-#include "physics/base/limits.h"
-#include "physics/rates/formula.h"
-#include "physics/rates/law_names.h"
+#include "physics/base/interval.h"
+#include "physics/base/maths.h"
 
-// A sum, and the sum of its terms' sizes.
-typedef struct __attribute__((aligned(16))) {
-    double sum, size;
-} EnergySum;
+typedef enum {
+    LAW_CONSTANT,       // 1, whatever the functions below give
+    LAW_METROPOLIS,     // exp(-max(0, dE) / kT)
+    LAW_GLAUBER,        // 1 / (1 + exp(dE / kT))
+    LAW_BARRIER,        // exp(-max(0, dE, Ea) / kT)
+    LAW_BALANCE,        // exp(-dE / kT): the reverse of a step whose rate is constant
+    LAW_LINEAR_BARRIER, // exp(-Ea / kT)
+} Law;
 
-// Energies that cancel on paper must cancel here, or T = 0 would turn rounding into a wall.
-PORTABLE double energy_total(EnergySum energy) {
-    return (fabs(energy.sum) <= 0x1p-44 * energy.size) & (energy.size < INFINITY) ? 0 : energy.sum;
+// Ea is the sum of BarrierRule.base, Placement.barrier_shift, proximity * (dE -
+// Placement.reference_energy), and the energy of lifting, if there is any.
+PORTABLE bool law_has_barrier(Law law) {
+    return law == LAW_BARRIER || law == LAW_LINEAR_BARRIER;
 }
 
-// All that a rate is made from. What is left to do has no branches, so a CPU does several at once.
-typedef struct {
-    double prefactor;
-    int64_t law;      // a Law, as wide as the rest
-    EnergySum change; // dE
-    EnergySum height; // Ea, without proximity * dE
-    double proximity;
-    Interval kt;
-} RateTerms;
-
-// Ea, before it is raised to 0 or dE.
-PORTABLE double barrier_of_terms(RateTerms terms) {
-    double share = terms.proximity > 0 ? terms.proximity * energy_total(terms.change) : 0;
-    EnergySum height = {terms.height.sum + share, terms.height.size + fabs(share)};
-    return energy_total(height);
+// The energy that the law sets against kT. `law` is a Law, as wide as the rest for vectors.
+PORTABLE double law_climb(int64_t law, double change, double barrier) {
+    double climb = (law == LAW_LINEAR_BARRIER) | ((law == LAW_BARRIER) & (barrier > change))
+                       ? barrier
+                       : change;
+    return ((law == LAW_METROPOLIS) | (law == LAW_BARRIER)) & (climb < 0) ? 0 : climb;
 }
 
 // The least energy / kT, with its limit at T = 0.
@@ -40,24 +37,10 @@ PORTABLE double thermal_ratio(double energy, Interval kt) {
     return energy == 0 ? 0 : energy / (divisor > 0 ? divisor : 0);
 }
 
-PORTABLE double law_factor(RateTerms terms) {
-    int64_t law = terms.law;
-    double change = energy_total(terms.change), barrier = barrier_of_terms(terms);
-    double climb = (law == LAW_LINEAR_BARRIER) | ((law == LAW_BARRIER) & (barrier > change))
-                       ? barrier
-                       : change;
-    climb = ((law == LAW_METROPOLIS) | (law == LAW_BARRIER)) & (climb < 0) ? 0 : climb;
-    double ratio = thermal_ratio(climb, terms.kt);
+PORTABLE double law_factor(int64_t law, double change, double barrier, Interval kt) {
+    double ratio = thermal_ratio(law_climb(law, change, barrier), kt);
     double weight = ratio == 0 ? 1 : portable_exp(law == LAW_GLAUBER ? ratio : -ratio);
     return law == LAW_GLAUBER ? 1 / (1 + weight) : weight;
-}
-
-PORTABLE double capped_rate(double rate) {
-    return rate < MAX_RATE ? rate : MAX_RATE;
-}
-
-PORTABLE double rate_of_terms(RateTerms terms) {
-    return capped_rate(terms.prefactor * (terms.law == LAW_CONSTANT ? 1 : law_factor(terms)));
 }
 
 #endif

@@ -7,8 +7,9 @@
 #define KMC_RATES_TABLES_H
 
 #include "physics/model/model.h"
+#include "physics/rates/formula.h"
 #include "physics/rates/geometry.h"
-#include "physics/rates/law.h"
+#include "physics/rates/rate_terms.h"
 
 typedef struct __attribute__((aligned(8))) {
     int32_t first, count;
@@ -152,7 +153,7 @@ typedef struct {
     uint32_t low[3], high[3];
 } Lead;
 
-// See LAW_BARRIER. The spans are in Tables.weighted_values.
+// See law_has_barrier. The spans are in Tables.weighted_values.
 typedef struct {
     int32_t base, proximity; // indices of values
     bool is_reverse, lifts;
@@ -163,7 +164,7 @@ typedef struct {
 // What the surroundings do not change of a move's energies. Most moves of a process share them.
 typedef struct __attribute__((aligned(16))) {
     EnergySum change;
-    // The rest is for LAW_BARRIER.
+    // The rest is for a law with a barrier.
     EnergySum height; // without the base, and without proximity * dE
     double proximity;
     bool lifts;
@@ -185,7 +186,7 @@ typedef struct __attribute__((aligned(16))) {
     int32_t anchor_basis;
     int32_t first_anchor_member; // in Tables.members
     Span energy_shift;           // in Tables.weighted_values: gases and fields
-    int32_t barrier;             // index, with LAW_BARRIER
+    int32_t barrier;             // index, if the law has one
     Span writes, touches;
     Span stale_energies; // in Tables.site_terms: the site energies that it changes
     Span tally_changes;  // of the process, the species and the certain clusters
