@@ -6,8 +6,9 @@
 #include "io/config/sections.h"
 #include "physics/model/payload.h"
 #include "physics/model/species_set.h"
+#include "physics/scan/forms.h"
 
-enum { USUAL_EXACT_SIZES = 16, USUAL_CORRELATION_SHELLS = 10 };
+enum { USUAL_EXACT_SIZES = 16 };
 
 // clang-format off
 #define PAIR_FIELDS {"kind", NULL}, {"species", NULL}, {"on", NULL}, {"shell", NULL}, {"distance", NULL}
@@ -81,7 +82,7 @@ static bool read_sizes(Reader *reader, const Setting *entry, Measurement *measur
     const Setting *sizes = setting_member(entry, "sizes");
     bool is_switch = sizes && sizes->kind == SETTING_BOOLEAN;
     int exact = USUAL_EXACT_SIZES, most = (int)most_sites(reader->model);
-    measurement->least_size = measurement->kind == MEASURE_ISLANDS ? 2 : 1;
+    measurement->least_size = measurement->form->least_size;
     if (!read_int(reader, setting_member(entry, "min_size"), 1, most, &measurement->least_size) ||
         !read_int(reader, is_switch ? NULL : sizes, 1, MAX_EXACT_SIZES, &exact))
         return false;
@@ -91,7 +92,7 @@ static bool read_sizes(Reader *reader, const Setting *entry, Measurement *measur
 }
 
 static bool read_clusters(Reader *reader, const Setting *entry, Measurement *measurement) {
-    bool are_grains = measurement->kind == MEASURE_GRAINS;
+    bool are_grains = measurement->form->by_labels;
     if (are_grains && reader->model->payload != PAYLOAD_LABELS)
         return refuse(reader, entry,
                       "grains are sites with like labels, and the model has no `labels`; for sites "
@@ -116,9 +117,10 @@ static bool read_two_species(Reader *reader, const Setting *entry, Measurement *
     if (!read_species_set(reader, entry_at(species, 0), &sets[0]) ||
         !read_species_set(reader, entry_at(species, entry_count(species) - 1), &sets[1]))
         return false;
-    return measurement->kind != MEASURE_ORDER || species_set_equal(sets[0], sets[1]) ||
+    return !measurement->form->refuses_overlaps || species_set_equal(sets[0], sets[1]) ||
            !species_set_size(species_set_common(sets[0], sets[1])) ||
-           refuse(reader, species, "order needs two sets that are equal or have nothing in common");
+           refuse(reader, species, "%s needs two sets that are equal or have nothing in common",
+                  measurement_kind_names[measurement->kind]);
 }
 
 static bool read_distances(Reader *reader, const Setting *entry, Measurement *measurement,
@@ -147,9 +149,8 @@ static bool read_pairs(Reader *reader, const Setting *entry, Measurement *measur
         return read_distances(reader, entry, measurement, separation);
     if (bin)
         return refuse(reader, bin, "applies only with `distance`, as in distance = [0.0, 10.0];");
-    bool is_usual = !shell && measurement->kind == MEASURE_CORRELATION;
-    for (int i = 0; i < (is_usual ? USUAL_CORRELATION_SHELLS : separation.shell_count); i++) {
-        int number = is_usual ? i + 1 : separation.shells[i];
+    for (int i = 0; i < (shell ? separation.shell_count : measurement->form->usual_shells); i++) {
+        int number = shell ? separation.shells[i] : i + 1;
         if (i > 0 && number <= measurement->shells[i - 1].number)
             return refuse(reader, shell, "list each shell once, the nearest first");
         if (!add_shell(reader, measurement, (Separation){.shells = &number, .shell_count = 1},
@@ -191,11 +192,18 @@ static bool read_kind_of(Reader *reader, const Setting *entry, Measurement *meas
     int kind = names_find(kinds.names, kinds.count, entry->name);
     if (!read_kind(reader, entry, SETTING_GROUP) || !read_choice(reader, stated, kinds, &kind))
         return false;
-    if (kind < 0)
-        return refuse(reader, entry,
-                      "`kind` is missing; add it, as in kind = \"clusters\"; or name the entry for "
-                      "its kind: clusters, islands, grains, order, correlation or film");
+    if (kind < 0) {
+        error_set(reader->error, ERROR_INPUT, &entry->origin,
+                  "`kind` is missing; add it, as in kind = \"clusters\"; or name the entry for its "
+                  "kind: %s",
+                  kinds.names[0]);
+        for (int i = 1; i < kinds.count; i++)
+            error_append(reader->error, "%s%s", i + 1 < kinds.count ? ", " : " or ",
+                         kinds.names[i]);
+        return false;
+    }
     measurement->kind = (MeasurementKind)kind;
+    measurement->form = measurement_forms[kind];
     return true;
 }
 

@@ -211,7 +211,7 @@ bool averages_hold_warm_up(const Averages *averages, Window run, double start) {
         const Mark *marks = window_marks(before, replica, &scratch);
         Reading overall = reading_between(averages, marks, 0, 2), at_zero = overall;
         Reading lately = reading_between(averages, marks, 1, 2);
-        at_zero.span = (Span){NULL, marks};
+        at_zero.span = (TimeSpan){NULL, marks};
         for (int i = 0; i < averages->summary.count; i++) {
             const Quantity *quantity = quantity_of(averages, i);
             if (!quantity->is_state)

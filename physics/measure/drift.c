@@ -68,7 +68,7 @@ typedef struct {
 
 static double tally_value(const void *source, int from, int to) {
     const TallySource *of = source;
-    Span span = {of->marks + from, of->marks + to};
+    TimeSpan span = {of->marks + from, of->marks + to};
     return of->is_level ? span_level(span, of->tally)
                         : span_events(span, of->tally) / span_duration(span);
 }

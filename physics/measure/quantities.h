@@ -13,7 +13,7 @@ typedef enum { IN_TABLE = 1, IN_SUMMARY = 2, IN_BOTH = IN_TABLE | IN_SUMMARY } O
 typedef struct {
     const Model *model;
     const Point *point;
-    Span span;               // an instant for the table, two marks for the summary
+    TimeSpan span;           // an instant for the table, two marks for the summary
     const int64_t *at_reset; // the tallies from which an instant counts events; NULL for the start
     const Mark *previous; // the row that starts `bin`, or the window's mark before a span; or NULL
     TemperatureBin bin;   // from the previous row
@@ -21,7 +21,7 @@ typedef struct {
 
 // One of Point.values, or NAN if it changes within the span.
 static inline double reading_value(const Reading *reading, int index) {
-    Span span = reading->span;
+    TimeSpan span = reading->span;
     return value_during(reading->model, reading->point, index,
                         (span.from ? span.from : span.to)->time, span.to->time);
 }

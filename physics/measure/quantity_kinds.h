@@ -4,7 +4,7 @@
 
 #include "physics/measure/quantities.h"
 
-typedef struct {
+typedef struct QuantityBuilder {
     const Model *model;
     TallyLayout layout;
     Arena *arena;

@@ -66,7 +66,7 @@ static double uncorrelated_diffusivity(const Quantity *quantity, const Reading *
 }
 
 static double flow_shift(const Reading *reading, const Flow *flow, const Carrier *carriers,
-                         Span span, int axis) {
+                         TimeSpan span, int axis) {
     double shift = 0;
     for (int i = 0; i < flow->count; i++)
         shift += (flow->is_charge ? carriers[i].charge : 1) *
@@ -86,7 +86,7 @@ static double collective_growth(const Quantity *quantity, const Reading *reading
         double left_before = 0, right_before = 0;
         for (const Mark *mark = reading->previous ? reading->previous : first;
              mark < reading->span.to; mark++) {
-            Span step = {mark, mark + 1};
+            TimeSpan step = {mark, mark + 1};
             double left = flow_shift(reading, flow, flow->left, step, axis);
             double right = flow->right == flow->left
                                ? left

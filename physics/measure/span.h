@@ -9,19 +9,19 @@
 typedef struct {
     const Mark *from; // NULL for an instant, which needs no integrals
     const Mark *to;
-} Span;
+} TimeSpan;
 
 // Tallies first, first + stride, ...
 typedef struct {
     int first, count, stride;
 } TallyRange;
 
-static inline double span_duration(Span span) {
+static inline double span_duration(TimeSpan span) {
     return span.to->time - span.from->time;
 }
 
 // The sum of some levels. An average that only rounding keeps from a constant is that constant.
-static inline double span_levels(Span span, TallyRange range) {
+static inline double span_levels(TimeSpan span, TallyRange range) {
     int last = range.first + (range.count - 1) * range.stride;
     int64_t after = 0;
     for (int i = range.first; i <= last; i += range.stride)
@@ -43,12 +43,12 @@ static inline double span_levels(Span span, TallyRange range) {
     return integral / duration;
 }
 
-static inline double span_level(Span span, int tally) {
+static inline double span_level(TimeSpan span, int tally) {
     return span_levels(span, (TallyRange){tally, 1, 1});
 }
 
 // Events between the marks, or up to the instant.
-static inline double span_events(Span span, int tally) {
+static inline double span_events(TimeSpan span, int tally) {
     return (double)(span.to->tallies[tally] - (span.from ? span.from->tallies[tally] : 0));
 }
 

@@ -3,14 +3,14 @@
 #include "physics/base/names.h"
 #include "physics/model/species_set.h"
 
-double tracer_shift(const Lattice *lattice, Span span, int first, int axis) {
+double tracer_shift(const Lattice *lattice, TimeSpan span, int first, int axis) {
     double total = 0;
     for (int vector = 0; vector < lattice->dimensions; vector++)
         total += span_events(span, first + vector) * lattice->cell[vector][axis];
     return total / TRACER_SCALE;
 }
 
-double tracer_squares(const Lattice *lattice, Span span, int first, unsigned axes) {
+double tracer_squares(const Lattice *lattice, TimeSpan span, int first, unsigned axes) {
     static const int pairs[6][2] = {{0, 0}, {1, 1}, {2, 2}, {0, 1}, {0, 2}, {1, 2}};
     double total = 0;
     for (int pair = 0; pair < LENGTH(pairs); pair++) {

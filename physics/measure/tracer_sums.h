@@ -5,9 +5,9 @@
 #include "physics/measure/span.h"
 
 // Along a Cartesian axis, and since the span's start if it has one.
-double tracer_shift(const Lattice *lattice, Span span, int first, int axis);
+double tracer_shift(const Lattice *lattice, TimeSpan span, int first, int axis);
 // Of the squared displacements along some Cartesian axes, a bit for each. Likewise since the start.
-double tracer_squares(const Lattice *lattice, Span span, int first, unsigned axes);
+double tracer_squares(const Lattice *lattice, TimeSpan span, int first, unsigned axes);
 
 // False if a process removes particles of the species, or makes one from another's. Such an event
 // makes the sums jump, and their change is then no motion.

@@ -5,18 +5,9 @@
 #include <stdlib.h>
 
 #include "physics/model/expansion.h"
-#include "physics/model/sample_words.h"
 
-const char *const measurement_kind_names[MEASUREMENT_KIND_COUNT] = {
-    [MEASURE_CLUSTERS] = "clusters",       [MEASURE_ISLANDS] = "islands",
-    [MEASURE_GRAINS] = "grains",           [MEASURE_ORDER] = "order",
-    [MEASURE_CORRELATION] = "correlation", [MEASURE_FILM] = "film"};
-
-int measurement_words(const Measurement *measurement) {
-    return measures_clusters(measurement) ? FIRST_SIZE_BIN + measurement->bin_count
-           : measures_pairs(measurement)  ? FIRST_SHELL_WORD + 2 * measurement->shell_count
-                                          : FILM_WORDS;
-}
+#define AS_NAME(kind, name, form, tally) name,
+const char *const measurement_kind_names[MEASUREMENT_KIND_COUNT] = {MEASUREMENT_KINDS(AS_NAME)};
 
 Box measurement_region(const Measurement *measurement, const Box *box, int32_t corner[3]) {
     Box region = *box;

@@ -2,19 +2,35 @@
 #ifndef KMC_MODEL_STRUCTURE_H
 #define KMC_MODEL_STRUCTURE_H
 
+#include "physics/model/measurement_kinds.h"
 #include "physics/model/pattern.h"
 
-typedef enum {
-    MEASURE_CLUSTERS,
-    MEASURE_ISLANDS,
-    MEASURE_GRAINS,
-    MEASURE_ORDER,
-    MEASURE_CORRELATION,
-    MEASURE_FILM,
-    MEASUREMENT_KIND_COUNT
-} MeasurementKind;
-
 extern const char *const measurement_kind_names[MEASUREMENT_KIND_COUNT];
+
+// What is found in a lattice before a kind tallies it. It also decides the kind's settings.
+typedef enum {
+    FINDS_PAIRS,    // the sites that can be a pair's first end, and its second
+    FINDS_CLUSTERS, // and their sizes
+    FINDS_COLUMNS,  // and their heights
+} Groundwork;
+
+typedef struct Measurement Measurement;
+struct QuantityBuilder;
+
+// All that the host knows of a kind.
+typedef struct MeasurementForm {
+    Groundwork groundwork;
+    // Of clusters.
+    bool by_labels;     // only sites with like labels are joined
+    int32_t least_size; // unless the model says
+    // Of pairs.
+    int usual_shells;      // how many it takes unless the model says; at least 1
+    bool refuses_overlaps; // its two sets of species are equal or have nothing in common
+    // A sample is a row of whole numbers, its words. This gives how many are the measurement's.
+    int (*count_words)(const Measurement *measurement);
+    uint32_t maxima; // a bit for each word that is a maximum; the others are sums
+    void (*list_quantities)(struct QuantityBuilder *builder, const Measurement *measurement);
+} MeasurementForm;
 
 // A neighbour of a basis site in cell 0.
 typedef struct {
@@ -28,10 +44,11 @@ typedef struct {
     double distance;
 } MeasuredShell;
 
-typedef struct Measurement {
+struct Measurement {
     const char *name;
     Origin origin;
     MeasurementKind kind;
+    const MeasurementForm *form;
     SpeciesSet species[2]; // of the first and the second site of a pair; else they are equal
     int types[2];          // likewise; may be ANY_TYPE
     CellRange cells;
@@ -44,21 +61,28 @@ typedef struct Measurement {
     uint32_t *bin_starts; // the least size in each bin, and then the first past the last
     int bin_count;
     int first_word;
-} Measurement;
+};
 
 static inline bool measures_pairs(const Measurement *measurement) {
-    return measurement->kind == MEASURE_ORDER || measurement->kind == MEASURE_CORRELATION;
+    return measurement->form->groundwork == FINDS_PAIRS;
 }
 
 static inline bool measures_clusters(const Measurement *measurement) {
-    return measurement->kind <= MEASURE_GRAINS;
+    return measurement->form->groundwork == FINDS_CLUSTERS;
+}
+
+static inline bool measures_columns(const Measurement *measurement) {
+    return measurement->form->groundwork == FINDS_COLUMNS;
 }
 
 static inline int32_t measurement_bin_width(const Measurement *measurement, int bin) {
     return (int32_t)(measurement->bin_starts[bin + 1] - measurement->bin_starts[bin]);
 }
 
-int measurement_words(const Measurement *measurement);
+static inline int measurement_words(const Measurement *measurement) {
+    return measurement->form->count_words(measurement);
+}
+
 // The cells that it covers, as a box of their own. `corner` gets the first of them.
 Box measurement_region(const Measurement *measurement, const Box *box, int32_t corner[3]);
 

@@ -145,42 +145,4 @@ PORTABLE void take_roots(const Share *share) {
     }
 }
 
-PORTABLE int32_t size_bin(const Gauge *gauge, uint32_t size) {
-    int32_t bin = (int32_t)(size - gauge->least_size);
-    if (bin < gauge->bin_count && gauge->bin_starts[bin] == size)
-        return bin;
-    bin = 0;
-    for (int32_t count = gauge->bin_count; count > 1; count -= count / 2)
-        bin += gauge->bin_starts[bin + count / 2] <= size ? count / 2 : 0;
-    return bin;
-}
-
-PORTABLE void tally_trees(const Share *share) {
-    const Gauge *gauge = share->gauge;
-    uint64_t count = 0, sites = 0, squares = 0;
-    uint32_t largest = 0;
-    for (int64_t index = share->first; index < share->end; index += share->team.width) {
-        uint64_t starts = share->bits[index].second;
-        if (!starts)
-            continue;
-        for (Strip strip = strip_at(gauge, index); starts; starts &= starts - 1) {
-            uint32_t size = load_atomically(share->work + site_in(&strip, lowest_bit(starts)));
-            if (size & CHILD || size < gauge->least_size)
-                continue;
-            count++;
-            sites += size;
-            squares += (uint64_t)size * size;
-            largest = size > largest ? size : largest;
-            if (gauge->bin_count)
-                add_to(share->counts + FIRST_SIZE_BIN + size_bin(gauge, size), 1, IS_DEVICE_CODE);
-        }
-    }
-    add_to_word(share, CLUSTER_COUNT, count);
-    add_to_word(share, CLUSTER_SITES, sites);
-    add_to_word(share, CLUSTER_SQUARES, squares);
-    largest = ~team_least_word(~largest);
-    if (share->team.lane % 32 == 0 && largest)
-        long_raise_atomically(share->words + CLUSTER_LARGEST, largest);
-}
-
 #endif

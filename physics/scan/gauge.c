@@ -127,10 +127,11 @@ bool gauge_make(const Measurer *measurer, const Measurement *measurement, const 
                          arena,
                          error};
     bool has_heights = model->payload == PAYLOAD_HEIGHTS;
-    *gauge = (Gauge){.first_pass = PASS_START_CLUSTERS,
+    *gauge = (Gauge){.kind = measurement->kind,
+                     .first_pass = PASS_START_CLUSTERS,
                      .last_pass = PASS_TALLY_CLUSTERS,
                      .has_heights = has_heights,
-                     .by_labels = measurement->kind == MEASURE_GRAINS,
+                     .by_labels = measurement->form->by_labels,
                      .least_height = measurement->least_height,
                      .shell_count = measurement->shell_count,
                      .least_size = (uint32_t)measurement->least_size,
@@ -140,8 +141,8 @@ bool gauge_make(const Measurer *measurer, const Measurement *measurement, const 
                      .word_count = measurement_words(measurement)};
     if (measures_pairs(measurement)) {
         gauge->first_pass = PASS_PACK_PAIRS;
-        gauge->last_pass = PASS_COUNT_PAIRS;
-    } else if (measurement->kind == MEASURE_FILM) {
+        gauge->last_pass = PASS_TALLY_PAIRS;
+    } else if (measures_columns(measurement)) {
         gauge->first_pass = has_heights ? PASS_TALLY_COLUMNS : PASS_START_COLUMNS;
         gauge->last_pass = PASS_TALLY_COLUMNS;
         add_layers(&maker, gauge);

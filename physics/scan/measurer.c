@@ -15,7 +15,7 @@ static int64_t work_words(const Model *model, const Box *box) {
     for (int i = 0; i < model->measurement_count; i++) {
         if (measures_clusters(&model->measurements[i]))
             return box_site_count(box);
-        if (model->measurements[i].kind == MEASURE_FILM && model->payload != PAYLOAD_HEIGHTS)
+        if (measures_columns(&model->measurements[i]) && model->payload != PAYLOAD_HEIGHTS)
             words = box_cell_count(box) / box->size[model->lattice.dimensions - 1];
     }
     return words;

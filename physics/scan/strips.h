@@ -2,7 +2,6 @@
 #ifndef KMC_SCAN_STRIPS_H
 #define KMC_SCAN_STRIPS_H
 
-#include "physics/model/sample_words.h"
 #include "physics/scan/structure_job.h"
 
 // One thread's share of an item.

@@ -1,6 +1,11 @@
 #include "physics/scan/structure.h"
 
+#include "physics/scan/forms.h"
 #include "physics/scan/measurer.h"
+
+#define AS_FORM(kind, name, form, tally) &(form),
+const MeasurementForm *const measurement_forms[MEASUREMENT_KIND_COUNT] = {
+    MEASUREMENT_KINDS(AS_FORM)};
 
 void measure_item(const Task *task, int64_t item, char *scratch) {
     const StructureJob *job = (const StructureJob *)task->job;

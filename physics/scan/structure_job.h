@@ -6,13 +6,15 @@
 #ifndef KMC_SCAN_STRUCTURE_JOB_H
 #define KMC_SCAN_STRUCTURE_JOB_H
 
+#include "physics/model/measurement_kinds.h"
 #include "physics/state/store.h"
 #include "physics/tiles/window.h"
 
-// Each pass needs the whole of the one before.
+// Each pass needs the whole of the one before. Each Groundwork has a run of them, whose last is
+// that of the kind.
 typedef enum {
     PASS_PACK_PAIRS,
-    PASS_COUNT_PAIRS,
+    PASS_TALLY_PAIRS,
 
     PASS_START_CLUSTERS,
     PASS_JOIN_CLUSTERS,
@@ -53,6 +55,7 @@ typedef struct {
     Geometry strips; // along x its size counts strips, and its wrap cells
     int32_t length;  // cells along x
     int32_t shift;   // a strip has 2^shift sites: STRIP_SITES, or one where slabs cut across x
+    MeasurementKind kind;
     Pass first_pass, last_pass;
     const uint16_t *roles_of_code; // of any species, or any key
     const BasisGauge *basis;

@@ -1,7 +1,6 @@
 #include "physics/slabs/measure.h"
 
 #include "physics/base/index_map.h"
-#include "physics/model/sample_words.h"
 #include "physics/slabs/stack.h"
 
 enum { WORDS_AT_ONCE = 1 << 18 };
@@ -225,25 +224,24 @@ static bool measure_one(Survey *survey) {
               : first == PASS_START_COLUMNS ? measure_columns(survey)
               : first == PASS_PACK_PAIRS
                   ? run_pass(survey, first, slab_scanned_cells(survey->cut)) &&
-                        run_pass(survey, PASS_COUNT_PAIRS, own)
+                        run_pass(survey, PASS_TALLY_PAIRS, own)
                   : run_pass(survey, first, own);
     arena_free(&survey->arena);
     return ok;
 }
 
-// Every word is a sum over the ranks, but for the size of the largest cluster.
+// Every word is a sum over the ranks, but for MeasurementForm.maxima.
 static void sum_samples(const Measurer *measurer, uint64_t *added) {
     const Model *model = measurer->model;
     const Ranks *ranks = measurer->cut->ranks;
-    for (int i = 0; i < model->measurement_count; i++) {
-        if (!measures_clusters(&model->measurements[i]))
-            continue;
-        int word = model->measurements[i].first_word + CLUSTER_LARGEST;
-        uint64_t *own = &measurer->samples[word];
-        uint64_t largest = ranks_largest(ranks, *own > added[word] ? *own : added[word]);
-        *own = 0;
-        added[word] = ranks_leads(ranks) ? largest : 0;
-    }
+    for (int i = 0; i < model->measurement_count; i++)
+        for (uint32_t left = model->measurements[i].form->maxima; left; left &= left - 1) {
+            int word = model->measurements[i].first_word + __builtin_ctz(left);
+            uint64_t *own = &measurer->samples[word];
+            uint64_t largest = ranks_largest(ranks, *own > added[word] ? *own : added[word]);
+            *own = 0;
+            added[word] = ranks_leads(ranks) ? largest : 0;
+        }
     for (int word = 0; word < model->sample_words; word++)
         measurer->samples[word] += added[word];
     ranks->combine(COMBINE_SUM, measurer->samples, (size_t)model->sample_words);
