@@ -56,7 +56,8 @@ static uint64_t signature_of_process(const Process *process, int group, int dire
         hash = mix(hash, process->cells.low[axis], process->cells.high[axis]);
     for (const GasChange *gas = process->gases; !group && gas < process->gases + process->gas_count;
          gas++)
-        hash += mix(1, gas->gas, (int64_t)bits_of_double(direction * gas->amount));
+        if (gas->amount != 0)
+            hash += mix(1, gas->gas, (int64_t)bits_of_double(direction * gas->amount));
     return hash;
 }
 

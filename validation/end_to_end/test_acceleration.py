@@ -203,6 +203,8 @@ def test_which_steps_may_be_slowed(kmc):
     one_gas = [ON_AND_OFF[0] | {"gas": {"A": -1}}, ON_AND_OFF[1], hop]
     assert steps(one_gas) == ["hop"]
     assert steps(one_gas, {"steps": [["on", "off"]]}) == ["on with off"]
+    no_gas = {"gas": {"P": 0}}
+    assert steps([ON_AND_OFF[0] | no_gas, ON_AND_OFF[1], hop | no_gas]) == ["on with off", "hop"]
     assert steps([*ON_AND_OFF, hop], {"except": ["off"]}) == ["hop"]
     assert steps([*ON_AND_OFF, hop], {"steps": ["off"]}) == ["on with off"]
     for source, sink in [
