@@ -118,11 +118,15 @@ bool neighbour_list_extend(NeighbourList *list, double radius, const Origin *ori
                    (long long)pair_limit(list->lattice));
 }
 
-// The distance from the first site to its nearest neighbour, or somewhat more.
+// The shortest distance, or somewhat more. The first site alone may lie far from all others, so
+// each site is also compared with the one before it.
 static double bound_shortest(const Lattice *lattice, double shortest_edge) {
     double bound = shortest_edge, separation[3];
     for (int basis = 1; basis < lattice->site_count; basis++) {
         lattice_separation(lattice, (SiteRef){}, (SiteRef){.basis = basis}, separation);
+        bound = fmin(bound, vector_length(separation));
+        lattice_separation(lattice, (SiteRef){.basis = basis - 1}, (SiteRef){.basis = basis},
+                           separation);
         bound = fmin(bound, vector_length(separation));
     }
     return bound;

@@ -44,6 +44,15 @@ def test_an_xyz_cell_repeats_its_preset_to_the_bit(kmc):
     kmc("restart", copy.folder, "--set", "run.time=2")
 
 
+def test_the_first_site_may_lie_far_from_all_others(kmc):
+    sheet = [f"Pt {x} {y} 0" for x in range(100) for y in range(30)]
+    (kmc.folder / "far.xyz").write_text(xyz("", ["R -500 0 0", *sheet]))
+    pairs = [cluster("* *", 1, on=["Pt", "Pt"])]
+    steps = [process("p", "* -> A", 1e-9)]
+    model = job(["*", "A"], steps, {"file": "far.xyz"}, interactions=pairs, **thermal(1, "glauber"))
+    assert kmc.run(model).table["energy"][0] == pytest.approx((99 * 30 + 100 * 29) / 3001)
+
+
 @pytest.mark.parametrize("periodic", [False, True])
 @pytest.mark.parametrize("form", ["sites", "bonds", "file of bonds", "rule", "xyz"])
 def test_an_explicit_lattice_equals_its_preset(kmc, form, periodic):
