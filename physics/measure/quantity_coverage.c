@@ -37,11 +37,11 @@ void list_coverages_by_type(QuantityBuilder *builder) {
     const Lattice *lattice = &model->lattice;
     if (lattice->type_count == 1)
         return;
+    int *sites_of_type = ARENA_NEW(builder->arena, int, lattice->type_count);
+    for (int basis = 0; basis < lattice->site_count; basis++)
+        sites_of_type[lattice->sites[basis].type]++;
     for (int species = 0; species < named_species_count(model); species++) {
         for (int type = 0; type < lattice->type_count; type++) {
-            int sites = 0;
-            for (int basis = 0; basis < lattice->site_count; basis++)
-                sites += lattice->sites[basis].type == type;
             quantity_add(builder, (Quantity){
                                       .name = arena_format(builder->arena, "coverage.%s.%s",
                                                            model->species_names[species],
@@ -51,7 +51,7 @@ void list_coverages_by_type(QuantityBuilder *builder) {
                                       .value = coverage,
                                       .subject = species,
                                       .tallies = {type * model->species_count + species, 1, 1},
-                                      .sites_per_cell = sites,
+                                      .sites_per_cell = sites_of_type[type],
                                   });
         }
     }
