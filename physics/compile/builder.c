@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-const SpeciesSet every_species = {{~0ull, ~0ull, ~0ull, ~0ull}};
+const SpeciesSet any_species = {{~0ull, ~0ull, ~0ull, ~0ull}};
 
 SiteRef wrap_site(const Box *box, SiteRef site) {
     for (int axis = 0; axis < 3; axis++) {

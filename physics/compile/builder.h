@@ -99,7 +99,7 @@ typedef struct {
     } while (0)
 
 // builder.c
-extern const SpeciesSet every_species;
+extern const SpeciesSet any_species;
 // One name for all the periodic images of a site.
 SiteRef wrap_site(const Box *box, SiteRef site);
 bool is_same_site(const Box *box, SiteRef a, SiteRef b);

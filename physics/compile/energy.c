@@ -1,5 +1,7 @@
 // Compiles clusters twice: to count them all, and to find those that each move changes.
 #include "physics/compile/builder.h"
+#include "physics/model/payload_test.h"
+#include "physics/model/value_sum.h"
 
 // Lists a site once, however often the cluster reads it or its periodic images.
 static void add_cluster_site(Builder *builder, ClusterSite entry) {
@@ -95,22 +97,11 @@ static uint64_t changes_held(const Collector *collector, Laid laid) {
     return held;
 }
 
-static void add_certain(Collector *collector, int32_t value, int32_t sign) {
-    ValueSum *sum = &collector->certain;
-    int at = 0;
-    while (at < sum->count && sum->terms[at].value != value)
-        at++;
-    if (at == sum->count)
-        ARENA_APPEND(&collector->builder->transient, sum->terms, sum->count,
-                     (WeightedValue){value, 0});
-    if ((sum->terms[at].weight += sign) == 0)
-        sum->terms[at] = sum->terms[--sum->count];
-}
-
 static void collect(Collector *collector, Term energy, ReadList conditions, int32_t sign) {
     Builder *builder = collector->builder;
     if (!conditions.count && !energy.counts.count) {
-        add_certain(collector, energy.value, sign);
+        value_sum_add(&collector->certain, (WeightedValue){energy.value, sign},
+                      &builder->transient);
         return;
     }
     if (add_pair_term(builder, collector->pairs, conditions, (ClusterChange){energy, sign}))
@@ -121,13 +112,6 @@ static void collect(Collector *collector, Term energy, ReadList conditions, int3
         add_read(builder, collector->reads, conditions.reads[i]);
     }
     ARENA_APPEND(&builder->transient, collector->others.patterns, collector->others.count, pattern);
-}
-
-static bool has_payload_test(const Placement *placement) {
-    for (int i = 0; i < placement->count_count; i++)
-        if (placement->counts[i].test.kind != TEST_NONE)
-            return true;
-    return false;
 }
 
 // The one site of a cluster that is not certain, or that is in the pattern and stays as it is. It

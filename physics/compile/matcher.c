@@ -168,7 +168,7 @@ ReadList root_lists_add(Builder *builder, PatternList *lists, const Placement *p
             bool is_implied = implies(builder->model, anchor, site);
             for (const PatternSite *earlier = placement->sites; earlier < site; earlier++)
                 is_implied = is_implied || implies(builder->model, earlier, site);
-            read.species = is_implied ? &every_species : read.species;
+            read.species = is_implied ? &any_species : read.species;
             pattern_ask(builder, &builder->scratch, &pattern, read);
         }
     int species_count = builder->model->species_count;

@@ -1,5 +1,6 @@
 // Works what a move's pattern tells of the lattice into the placements that it meets.
 #include "physics/compile/builder.h"
+#include "physics/model/payload_test.h"
 
 const PatternSite *known_site(const Builder *builder, const Scene *scene, SiteRef site) {
     for (int i = 0; i < scene->known->site_count; i++) {
@@ -92,8 +93,7 @@ static int resolve_counted_sites(Builder *builder, const Scene *scene, const Nei
         // After a site takes another's label, the two are known to be alike.
         bool is_decided = !is_tested || payload.is_fresh;
         if (!is_decided && !site_compare(&payload.site, &reference.site)) {
-            int32_t difference = payload.add - reference.add;
-            if ((count->test.low <= difference && difference <= count->test.high) == unlike_passes)
+            if (!payload_test_passes(count->test, payload.add - reference.add))
                 continue;
             is_decided = true;
         }
@@ -101,7 +101,7 @@ static int resolve_counted_sites(Builder *builder, const Scene *scene, const Nei
             certain++;
             continue;
         }
-        const SpeciesSet *species = truth == ALWAYS ? &every_species : &source->species;
+        const SpeciesSet *species = truth == ALWAYS ? &any_species : &source->species;
         CountedSite counted = {make_offset(builder, payload.site), members_of(builder, species),
                                payload.add - reference.add};
         TABLE_APPEND(builder, counted_sites, counted);

@@ -129,8 +129,7 @@ static void add_term(Builder *builder, SiteRef site, int species, double sign, R
                        ->of_energy[site.basis * (builder->model->species_count - 1) + species - 1];
     for (int i = 0; i < own.count; i++) {
         Read read = own.reads[i];
-        for (int axis = 0; axis < 3; axis++)
-            read.site.cell[axis] += site.cell[axis];
+        read.site = site_shifted_by(read.site, site);
         add_read(builder, reads, read);
     }
 }

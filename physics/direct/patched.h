@@ -93,11 +93,12 @@ PORTABLE void fetch_ahead(const Tree *tree, const Level *levels, size_t guess,
         size_t site = guess * GUESSED_SITES + step->offset;
         if (step->height <= 1 || site >= (size_t)tree->layout->site_count)
             continue;
+        ptrdiff_t at = (ptrdiff_t)site;
         for (ptrdiff_t line = 0; line < 2; line++) {
-            __builtin_prefetch(tree_keys(tree) + site + 32 * line + 16);
-            __builtin_prefetch(levels[0].sums + (site >> 2) + 8 * line + 4);
+            prefetch(tree_keys(tree), (at + 32 * line + 16) * (ptrdiff_t)sizeof(Key));
+            prefetch(levels[0].sums, ((at >> 2) + 8 * line + 4) * (ptrdiff_t)sizeof(double));
         }
-        __builtin_prefetch(levels[1].sums + (site >> 4) + 2);
+        prefetch(levels[1].sums, ((at >> 4) + 2) * (ptrdiff_t)sizeof(double));
     }
 }
 

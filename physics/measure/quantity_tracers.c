@@ -31,7 +31,6 @@ static void add_for_each_axis(QuantityBuilder *builder, Quantity kind, const cha
 
 void list_tracers(QuantityBuilder *builder) {
     const Model *model = builder->model;
-    int first = builder->layout.first_payload;
     for (int species = 0; species < model->species_count; species++) {
         if (!species_set_has(&model->traced, species))
             continue;
@@ -41,7 +40,7 @@ void list_tracers(QuantityBuilder *builder) {
                          .outputs = IN_TABLE,
                          .value = displacement,
                          .tallies = {species, model->lattice.type_count, model->species_count},
-                         .subject = first};
+                         .subject = first_tracer_tally(model, species)};
         add_for_each_axis(builder, mean, name);
 
         Quantity square = mean;
@@ -60,6 +59,5 @@ void list_tracers(QuantityBuilder *builder) {
         drift.value = velocity;
         if (tracer_sums_are_motion(model, species))
             add_for_each_axis(builder, drift, name);
-        first += TRACER_TALLIES;
     }
 }

@@ -1,6 +1,7 @@
 #include "physics/measure/series.h"
 
 #include "physics/measure/moments.h"
+#include "physics/model/structure.h"
 
 static const Replica *replicas_of(const Ensemble *ensemble, int64_t point) {
     return ensemble->ledger.replicas + point * ensemble->model->replicas;
@@ -25,15 +26,7 @@ SeriesExtent series_extent(const Ensemble *ensemble, int point) {
 
 // Each stage starts at a row.
 static int64_t row_at(const Point *point, double time) {
-    int64_t low = 0, high = point->row_count - 1;
-    while (low < high) {
-        int64_t middle = (low + high) / 2;
-        if (point->row_times[middle] < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return times_up_to(point->row_times, point->row_count - 1, nextafter(time, -INFINITY));
 }
 
 // The reading points to `marks`: the row, and the one before.

@@ -39,7 +39,7 @@ static void add_error_of(const Model *model, Column column, Results *results) {
 
 // The frequency of a step that may be slowed is no estimate of its true one.
 static bool counts_slowed_step(const Model *model, const char *name) {
-    for (int i = 0; i < model->process_count && strncmp(name, "rate.", strlen("rate.")) == 0; i++) {
+    for (int i = 0; i < model->process_count && starts_with(name, "rate."); i++) {
         StepMember member = model->acceleration.members[i];
         if (member.may_slow &&
             !strcmp(name + strlen("rate."), model->processes[member.process].name))
@@ -50,8 +50,7 @@ static bool counts_slowed_step(const Model *model, const char *name) {
 
 // Slopes are not worked out for the second run.
 static bool is_of_one_point(Column column) {
-    return column.replicas ||
-           !strncmp(column.name, "peak_temperature.", strlen("peak_temperature."));
+    return column.replicas || starts_with(column.name, "peak_temperature.");
 }
 
 void add_acceleration(const Derivation *derivation) {

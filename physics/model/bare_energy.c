@@ -1,6 +1,7 @@
 #include "physics/model/bare_energy.h"
 
 #include "physics/lattice/geometry.h"
+#include "physics/model/payload_test.h"
 #include "physics/model/species_set.h"
 
 // One site of a cluster's placement, or of its counts.
@@ -74,9 +75,7 @@ typedef struct {
 } Overlay;
 
 static SiteRef moved(SiteRef site, SiteRef from, SiteRef to) {
-    for (int axis = 0; axis < 3; axis++)
-        site.cell[axis] += to.cell[axis] - from.cell[axis];
-    return site;
+    return site_shifted_by(site_relative_to(site, from), to);
 }
 
 static int species_under(const Overlay *overlay, const int *species, SiteRef site) {
@@ -86,12 +85,6 @@ static int species_under(const Overlay *overlay, const int *species, SiteRef sit
         if (!site_compare(&placement->sites[i].site, &site))
             return species[i];
     return overlay->bare->empty;
-}
-
-// All labels and heights are equal on the bare lattice.
-static bool passes_when_equal(PayloadTest test) {
-    return test.kind == TEST_NONE ||
-           (test.low <= 0 && 0 <= test.high) == (test.kind == TEST_WITHIN);
 }
 
 // The index of the cluster's energy in Point.values, or -1 if the cluster is not there.
@@ -104,8 +97,8 @@ static int energy_value(const Overlay *overlay, const int *species) {
     int value = overlay->read.cluster->energy.first;
     for (int i = 0; i < placement->count_count; i++) {
         const NeighbourCount *count = &placement->counts[i];
-        int found = 0;
-        for (int k = 0; k < count->site_count && passes_when_equal(count->test); k++)
+        int found = 0; // all labels and heights are equal on the bare lattice
+        for (int k = 0; k < count->site_count && payload_test_passes(count->test, 0); k++)
             found +=
                 species_set_has(&count->species, species_under(overlay, species, count->sites[k]));
         if (count->role == COUNT_INDEXES)

@@ -82,12 +82,9 @@ static void add_distinct(Distinct *list, uint32_t item, Arena *arena) {
 // Those of `counts` whose tests a site passes if it differs by this much from their reference.
 static uint32_t tests_passed(const Placement *ordering, uint32_t counts, int64_t difference) {
     uint32_t passed = 0;
-    for (int i = 0; counts >> i; i++) {
-        PayloadTest test = ordering->counts[i].test;
-        bool is_within = difference >= test.low && difference <= test.high;
-        if (test.kind == TEST_NONE || is_within == (test.kind == TEST_WITHIN))
+    for (int i = 0; counts >> i; i++)
+        if (payload_test_passes(ordering->counts[i].test, difference))
             passed |= 1u << i;
-    }
     return passed & counts;
 }
 

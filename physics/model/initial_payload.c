@@ -15,14 +15,6 @@ Scope initial_payload_scope(const Model *model, Arena *arena) {
     return (Scope){.names = names, .count = count, .units = model->units};
 }
 
-static SiteRef site_of_index(const Box *box, int64_t index) {
-    SiteRef site = {.basis = (int32_t)(index % box->basis_count)};
-    index /= box->basis_count;
-    for (int axis = 0; axis < 3; index /= box->size[axis++])
-        site.cell[axis] = (int32_t)(index % box->size[axis]);
-    return site;
-}
-
 static bool fail_at_site(const Model *model, double value, const double *position, Error *error) {
     PayloadRange range = initial_payload_range(model->payload);
     error_set(error, ERROR_INPUT, &model->payload_start.origin, "\"%s\" is %.12g at (",
@@ -49,7 +41,7 @@ static bool evaluate_sites(const Model *model, const Point *point, uint32_t *pay
     PayloadRange range = initial_payload_range(model->payload);
     bool done = expression != NULL;
     for (int64_t site = 0, end = box_site_count(&point->box); done && site < end; site++) {
-        lattice_site_position(&model->lattice, site_of_index(&point->box, site), position);
+        lattice_site_position(&model->lattice, box_site_at(&point->box, site), position);
         double value = expression_evaluate(expression, variables), whole = round(value);
         if (fabs(value - whole) <= 1e-6 && whole >= range.least && whole <= range.most)
             payload[site] = (uint32_t)(int64_t)whole;

@@ -58,12 +58,9 @@ bool payload_changes_energy(const Model *model, const Process *process) {
     bool changes = false;
     for (int i = 0; i < process->placements->site_count; i++)
         changes |= process->placements->sites[i].payload_from != PAYLOAD_KEPT;
-    for (int cluster = 0; changes && cluster < model->cluster_count; cluster++) {
-        const Placement *placement = model->clusters[cluster].placements;
-        for (int i = 0; i < placement->count_count; i++)
-            if (placement->counts[i].test.kind != TEST_NONE)
-                return true;
-    }
+    for (int cluster = 0; changes && cluster < model->cluster_count; cluster++)
+        if (has_payload_test(model->clusters[cluster].placements))
+            return true;
     return false;
 }
 

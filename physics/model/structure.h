@@ -102,6 +102,7 @@ static inline bool model_looks(const Model *model) {
     return model->measurement_count > 0 || model->snapshots.replica_count > 0;
 }
 
+// looks.c
 // How many of some increasing times are not after `time`.
 int64_t times_up_to(const double *times, int64_t count, double time);
 // Where a replica of the ensemble is among those that have snapshots: points first, and then

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "physics/lattice/geometry.h"
 #include "physics/model/species_set.h"
 
 static double lattice_energy(const View *view, int64_t site_count) {
@@ -77,20 +78,15 @@ EventAccounts explain_present_events(const Probe *probe, int process) {
 // Lays the placement in the middle of the process's cells. False if it crosses an open edge.
 static bool locate(const Box *box, const Process *process, const Placement *placement,
                    SiteIndex *sites) {
+    SiteRef middle = {};
+    for (int axis = 0; axis < 3; axis++)
+        middle.cell[axis] = (box_resolve_cell(box, axis, process->cells.low[axis]) +
+                             box_resolve_cell(box, axis, process->cells.high[axis])) /
+                            2;
     for (int i = 0; i < placement->site_count; i++) {
-        SiteRef site = placement->sites[i].site;
-        sites[i] = 0;
-        for (int axis = 2; axis >= 0; axis--) {
-            int64_t size = box->size[axis];
-            int64_t cell =
-                site.cell[axis] + (box_resolve_cell(box, axis, process->cells.low[axis]) +
-                                   box_resolve_cell(box, axis, process->cells.high[axis])) /
-                                      2;
-            if (!box->periodic[axis] && (cell < 0 || cell >= size))
-                return false;
-            sites[i] = sites[i] * size + (cell % size + size) % size;
-        }
-        sites[i] = sites[i] * box->basis_count + site.basis;
+        sites[i] = box_index_of(box, site_shifted_by(placement->sites[i].site, middle));
+        if (sites[i] < 0)
+            return false;
     }
     return true;
 }
