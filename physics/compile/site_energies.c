@@ -103,9 +103,8 @@ void build_site_energies(Builder *builder, const double *abundance) {
     const Model *model = builder->model;
     Compiled *compiled = builder->compiled;
     int basis_count = model->lattice.site_count, slots = model->species_count - 1;
-    if (builder->rule == ANCHOR_ON_CORNER || model->payload == PAYLOAD_LABELS ||
-        model->payload == PAYLOAD_HEIGHTS || basis_count > MOST_BASIS_SITES ||
-        box_site_count(&compiled->box) * slots > MOST_SITES)
+    if (builder->rule == ANCHOR_ON_CORNER || payload_sways_rates(model->payload) ||
+        basis_count > MOST_BASIS_SITES || box_site_count(&compiled->box) * slots > MOST_SITES)
         return;
     double largest = largest_safe_energy(compiled);
     if (largest == 0 || !pays(builder, abundance))

@@ -173,9 +173,8 @@ static bool is_simple(const Compiled *compiled) {
     for (int i = 0; i < sizes->cluster_changes; i++)
         if (tables->cluster_changes[i].energy.counts.count)
             return false;
-    return !tables->formula_starts && tables->payload != PAYLOAD_LABELS &&
-           tables->payload != PAYLOAD_HEIGHTS && !sizes->leads && tables->fixed_energies &&
-           (tables->pair_sums || !sizes->pair_energies);
+    return !tables->formula_starts && !payload_sways_rates(tables->payload) && !sizes->leads &&
+           tables->fixed_energies && (tables->pair_sums || !sizes->pair_energies);
 }
 
 void build_sums(Builder *builder) {

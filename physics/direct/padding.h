@@ -20,9 +20,8 @@ PORTABLE Position padded_position(const DirectPlan *plan, Position at) {
     return at;
 }
 
-// Tracers change no rate.
 PORTABLE bool pads_payload(const Tables *tables) {
-    return tables->payload == PAYLOAD_LABELS || tables->payload == PAYLOAD_HEIGHTS;
+    return payload_sways_rates(tables->payload);
 }
 
 // Writes all images of a site of the lattice.

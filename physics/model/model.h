@@ -59,6 +59,11 @@ static inline int payload_words(Payload payload) {
     return payload == PAYLOAD_TRACERS ? TRACER_WORDS : payload != PAYLOAD_NONE;
 }
 
+// Tracers change no rate.
+PORTABLE bool payload_sways_rates(Payload payload) {
+    return payload == PAYLOAD_LABELS || payload == PAYLOAD_HEIGHTS;
+}
+
 typedef enum { TEST_NONE, TEST_WITHIN, TEST_OUTSIDE } TestKind;
 
 // Of a site's label or height minus that of another site, with both ends included. Like labels are

@@ -18,7 +18,7 @@ typedef struct {
 } Exploration;
 
 static bool has_shaping_payload(const View *view) {
-    return view->tables->payload == PAYLOAD_LABELS || view->tables->payload == PAYLOAD_HEIGHTS;
+    return payload_sways_rates(view->tables->payload);
 }
 
 static PatchState patch_state(const Patch *patch) {

@@ -2,6 +2,7 @@
 #ifndef KMC_RATES_RING_H
 #define KMC_RATES_RING_H
 
+#include "physics/base/bits.h"
 #include "physics/rates/match.h"
 
 #ifdef __AVX2__
@@ -17,22 +18,6 @@ typedef struct {
 typedef struct {
     uint32_t of_site[MOST_RING_SITES];
 } RingLabels;
-
-PORTABLE int lowest_bit(uint32_t bits) {
-#ifdef __CUDACC__
-    return __ffs(bits) - 1;
-#else
-    return __builtin_ctz(bits);
-#endif
-}
-
-PORTABLE int bit_count(uint32_t bits) {
-#ifdef __CUDACC__
-    return __popc(bits);
-#else
-    return __builtin_popcount(bits);
-#endif
-}
 
 PORTABLE const CountedSite *ring_sites(const View *view, const Ring *ring) {
     return view->tables->counted_sites + ring->count.sites.first;

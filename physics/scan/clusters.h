@@ -26,7 +26,7 @@ PORTABLE void start_clusters(const Share *share) {
         StripBits bits = {members, members & ~followers};
         share->bits[index] = bits;
         for (uint64_t starts = bits.second; starts; starts &= starts - 1)
-            share->work[site_in(&strip, lowest_bit(starts))] = 1;
+            share->work[site_in(&strip, lowest_bit_64(starts))] = 1;
     }
 }
 
@@ -62,7 +62,7 @@ PORTABLE void join_trees(const Share *share, uint32_t one, uint32_t other) {
 PORTABLE uint32_t run_at(const Share *share, Line line, uint32_t x) {
     uint32_t strip = x >> share->gauge->shift, bit = x - (strip << share->gauge->shift);
     uint64_t starts = share->bits[line.first_strip + (int64_t)strip * line.step].second;
-    uint32_t back = STRIP_SITES - 1 - (uint32_t)highest_bit(starts << (STRIP_SITES - 1 - bit));
+    uint32_t back = STRIP_SITES - 1 - (uint32_t)highest_bit_64(starts << (STRIP_SITES - 1 - bit));
     return (uint32_t)line.first_site + (x - back) * (uint32_t)line.step;
 }
 
@@ -79,11 +79,11 @@ PORTABLE void join_along(const Share *share, const Strip *strip, StripBits own,
     if (offset->linear)
         links &= own.second;
     for (; links; links &= links - 1) {
-        uint32_t x = (uint32_t)(strip->x + lowest_bit(links));
+        uint32_t x = (uint32_t)(strip->x + lowest_bit_64(links));
         uint32_t other_x = x + (uint32_t)offset->cell[0];
         other_x -= other_x >= gauge->strips.wrap[0] ? gauge->strips.wrap[0] : 0;
         if (!gauge->by_labels ||
-            payload_at(share, site_in(strip, lowest_bit(links))) ==
+            payload_at(share, site_in(strip, lowest_bit_64(links))) ==
                 payload_at(share, line.first_site + (int64_t)other_x * line.step))
             join_trees(share, run_at(share, strip->line, x), run_at(share, line, other_x));
     }
@@ -112,9 +112,10 @@ PORTABLE void weigh_clusters(const Share *share) {
         Strip strip = strip_at(share->gauge, index);
         uint64_t ends = bits.first & ~((bits.first & ~bits.second) >> 1);
         for (uint64_t starts = bits.second; starts; starts &= starts - 1, ends &= ends - 1) {
-            uint32_t site = (uint32_t)site_in(&strip, lowest_bit(starts));
+            uint32_t site = (uint32_t)site_in(&strip, lowest_bit_64(starts));
             uint32_t root = find_root(share->work, site);
-            uint32_t added = (uint32_t)(lowest_bit(ends) - lowest_bit(starts)) + (root != site);
+            uint32_t added =
+                (uint32_t)(lowest_bit_64(ends) - lowest_bit_64(starts)) + (root != site);
             if (!share->is_shared) {
                 share->work[root] += added;
                 continue;
@@ -136,8 +137,8 @@ PORTABLE void take_roots(const Share *share) {
         Link *links =
             share->job->links + ((index - share->job->first_strip) << share->gauge->shift);
         for (uint64_t starts = share->bits[index].second; starts; starts &= starts - 1) {
-            Link *link = links + lowest_bit(starts);
-            link->site = (uint32_t)site_in(&strip, lowest_bit(starts));
+            Link *link = links + lowest_bit_64(starts);
+            link->site = (uint32_t)site_in(&strip, lowest_bit_64(starts));
             link->root = find_root(share->work, link->site);
             uint32_t size = load_atomically(share->work + link->root);
             link->size = replace_atomically(share->work + link->root, size, 0) ? size : 0;

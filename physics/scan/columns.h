@@ -45,7 +45,7 @@ PORTABLE void raise_columns(const Share *share) {
             tops &= ~share->bits[index + to_above].first;
         uint32_t height = level * gauge->layers_a_cell + gauge->basis[strip.at.basis].layer;
         for (; tops; tops &= tops - 1) {
-            uint32_t *column = columns_of(share, &strip) + lowest_bit(tops);
+            uint32_t *column = columns_of(share, &strip) + lowest_bit_64(tops);
             if (share->is_shared)
                 raise_atomically(column, height);
             else

@@ -25,7 +25,7 @@ PORTABLE void tally_trees(const Share *share) {
         if (!starts)
             continue;
         for (Strip strip = strip_at(gauge, index); starts; starts &= starts - 1) {
-            uint32_t size = load_atomically(share->work + site_in(&strip, lowest_bit(starts)));
+            uint32_t size = load_atomically(share->work + site_in(&strip, lowest_bit_64(starts)));
             if (size & CHILD || size < gauge->least_size)
                 continue;
             count++;

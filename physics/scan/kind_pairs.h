@@ -10,17 +10,17 @@ enum { SECOND_SITES, FIRST_SHELL_WORD };
 PORTABLE void count_shell(const Share *share, const Strip *strip, uint64_t firsts, int32_t shell) {
     const Gauge *gauge = share->gauge;
     const int32_t *span = gauge->first_offsets + (ptrdiff_t)strip->at.basis * gauge->shell_count;
-    uint32_t hits = 0, all = 0, own = bit_count(firsts);
+    uint32_t hits = 0, all = 0, own = bit_count_64(firsts);
     for (int32_t i = span[shell]; i < span[shell + 1]; i++) {
         const Offset *offset = gauge->offsets + i;
         Line line;
         if (!find_line(gauge, strip, offset, &line))
             continue;
         int32_t edge = -strip->x - offset->cell[0];
-        hits += bit_count(firsts & bits_beside(share, strip, line, offset).second);
+        hits += bit_count_64(firsts & bits_beside(share, strip, line, offset).second);
         all += gauge->strips.wrap[0]
                    ? own
-                   : bit_count(firsts & bits_below(edge + gauge->length) & ~bits_below(edge));
+                   : bit_count_64(firsts & bits_below(edge + gauge->length) & ~bits_below(edge));
     }
     uint32_t *counts = share->counts + FIRST_SHELL_WORD + (ptrdiff_t)shell * 2;
     add_to(counts, hits, IS_DEVICE_CODE);
@@ -31,7 +31,7 @@ PORTABLE void tally_pairs(const Share *share) {
     uint64_t seconds = 0;
     for (int64_t index = share->first; index < share->end; index += share->team.width) {
         uint64_t firsts = share->bits[index].first;
-        seconds += bit_count(share->bits[index].second);
+        seconds += bit_count_64(share->bits[index].second);
         if (!firsts)
             continue;
         Strip strip = strip_at(share->gauge, index);

@@ -2,6 +2,7 @@
 #ifndef KMC_SCAN_STRIPS_H
 #define KMC_SCAN_STRIPS_H
 
+#include "physics/base/bits.h"
 #include "physics/scan/structure_job.h"
 
 // One thread's share of an item.
@@ -30,31 +31,6 @@ typedef struct {
     int32_t x, count; // of its first site, and how many it has
     int64_t first_site;
 } Strip;
-
-// `bits` is not 0.
-PORTABLE int lowest_bit(uint64_t bits) {
-#ifdef __CUDACC__
-    return __ffsll((long long)bits) - 1;
-#else
-    return __builtin_ctzll(bits);
-#endif
-}
-
-PORTABLE int highest_bit(uint64_t bits) {
-#ifdef __CUDACC__
-    return 63 - __clzll((long long)bits);
-#else
-    return 63 - __builtin_clzll(bits);
-#endif
-}
-
-PORTABLE uint32_t bit_count(uint64_t bits) {
-#ifdef __CUDACC__
-    return (uint32_t)__popcll(bits);
-#else
-    return (uint32_t)__builtin_popcountll(bits);
-#endif
-}
 
 // Those of a word whose numbers are below `end`.
 PORTABLE uint64_t bits_below(int32_t end) {
