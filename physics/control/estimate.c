@@ -3,16 +3,9 @@
 #include "physics/control/speed.h"
 #include "physics/control/start.h"
 #include "physics/direct/batch.h"
+#include "physics/model/timeline.h"
 #include "physics/scan/measurer.h"
 #include "physics/tiles/driver.h"
-
-static double largest_value(const Model *model, const Point *point, ValueTable table) {
-    double largest = 0;
-    for (size_t stage = 0; stage < (size_t)model->stage_count; stage++)
-        for (int i = 0; i < table.length; i++)
-            largest = fmax(largest, point->values[stage * model->value_count + table.first + i]);
-    return largest;
-}
 
 // Of one replica, as if every placement matched all the time. Guessing too many costs the GPU's
 // start-up at worst.
@@ -20,7 +13,8 @@ static double guess_events(const Model *model, const Point *point) {
     double rate_a_cell = 0;
     for (int i = 0; i < model->process_count; i++) {
         const Process *process = &model->processes[i];
-        rate_a_cell += largest_value(model, point, process->rate) * process->placement_count;
+        rate_a_cell +=
+            fmax(0, highest_value(model, point, process->rate)) * process->placement_count;
     }
     // The value of a formula is only a sample, so allow some events a site beside it.
     double events = (double)box_cell_count(&point->box) *

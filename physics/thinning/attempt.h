@@ -35,6 +35,11 @@ typedef struct __attribute__((aligned(16))) {
     ShapeStream shapes[SHAPE_COUNT];
 } Streams;
 
+// Of the slot that a window starts in.
+PORTABLE double first_slot_start(const Streams *streams, const Window *window) {
+    return floor(window->from * streams->per_slot) * streams->slot;
+}
+
 // What stays the same about a tile.
 typedef struct __attribute__((aligned(16))) {
     int64_t first_site;
@@ -75,18 +80,22 @@ typedef struct {
     double next; // the time of the attempt after it
 } Attempt;
 
-// The block of an attempt's time gives its site and the wait after it. It also gives the target of
-// the attempt before, so that no target is ever stored.
+// In mean waits.
+PORTABLE double wait_of_bits(uint64_t bits) {
+    return -portable_log(random_uniform(bits));
+}
+
+// The block of an attempt's time gives its site, by its first half, and the wait after it. The
+// first half also gives the target of the attempt before, so that no target is ever stored.
 PORTABLE Attempt place_attempt(const TiledPlan *plan, const Window *window, const Streams *streams,
-                               ShapeStream stream, double time, RandomBlock block) {
-    double wait = -portable_log(random_uniform(block.second));
+                               ShapeStream stream, double time, uint64_t bits, double wait) {
     double slots = time * streams->per_slot, whole_slots = floor(slots);
     bool is_idle = (slots == whole_slots) | (time < window->from);
-    uint32_t spot = stream.first_spot + take_choice(&block.first, stream.spot_count);
+    uint32_t spot = stream.first_spot + take_choice(&bits, stream.spot_count);
     double next = clock_after(plan, time, wait * stream.mean_wait),
            slot_end = fma(whole_slots, streams->slot, streams->slot);
-    Attempt attempt = {random_uniform(block.first) * streams->bound,
-                       is_idle ? (uint32_t)IDLE_SPOT : spot, next < slot_end ? next : slot_end};
+    Attempt attempt = {random_uniform(bits) * streams->bound, is_idle ? (uint32_t)IDLE_SPOT : spot,
+                       next < slot_end ? next : slot_end};
     return attempt;
 }
 
@@ -174,11 +183,12 @@ PORTABLE int32_t choice_of_key(const Thinner *thinner, int32_t key, double targe
                         target);
 }
 
-PORTABLE bool make_choice(const Thinner *thinner, const Aim *aim, int32_t index, double time) {
+// Returns its effect, which is left to count.
+PORTABLE int32_t write_choice(const Thinner *thinner, const Aim *aim, int32_t index) {
     const Tables *tables = &thinner->plan->tables;
     Stamp stamp = read_whole(&thinner->stamps[index]);
     if (!stamp.effect)
-        return false;
+        return 0;
     if (aim->needs_cell || stamp.has_more) {
         Position at = aim_position(thinner, aim);
         at.is_inner = false;
@@ -187,8 +197,7 @@ PORTABLE bool make_choice(const Thinner *thinner, const Aim *aim, int32_t index,
         thinner->view.species[aim->inner.cell_start + stamp.offsets[0]] = stamp.species[0];
         thinner->view.species[aim->inner.cell_start + stamp.offsets[1]] = stamp.species[1];
     }
-    count_effect(thinner->plan, thinner->window, thinner->slots, stamp.effect, time);
-    return true;
+    return stamp.effect;
 }
 
 // Returns whether it was an event.
@@ -199,10 +208,13 @@ PORTABLE bool make_attempt(const Thinner *thinner, const Seat *seat, Spot spot, 
         return false;
     Aim aim = aim_at((SiteIndex)(seat->first_site + spot.offset), spot.basis,
                      is_near_edge(seat, spot) || all_need_cells(thinner));
-    if (thinner->source == RATES_FROM_KEYS)
-        return make_choice(thinner, &aim, choice_of_key(thinner, aim_key(thinner, &aim), target),
-                           time);
-    return attempt_by_evaluator(thinner, &aim, time, target);
+    if (thinner->source != RATES_FROM_KEYS)
+        return attempt_by_evaluator(thinner, &aim, time, target);
+    int32_t effect =
+        write_choice(thinner, &aim, choice_of_key(thinner, aim_key(thinner, &aim), target));
+    if (effect)
+        count_effect(thinner->plan, thinner->window, thinner->slots, effect, time);
+    return effect;
 }
 
 #endif

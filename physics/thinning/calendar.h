@@ -27,7 +27,7 @@ PORTABLE int32_t day_from_tomorrow(const Calendar *calendar, double time) {
 PORTABLE void file_place(Calendar *calendar, const Region *region, int32_t place, int32_t day) {
     region->links[place] = calendar->firsts[day];
     calendar->firsts[day] = (uint16_t)place;
-    int32_t used = day % DAYS;
+    int32_t used = day & (DAYS - 1);
     calendar->last_day = used > calendar->last_day ? used : calendar->last_day;
 }
 

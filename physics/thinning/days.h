@@ -6,24 +6,10 @@
 
 #include "physics/random/blocks.h"
 #include "physics/thinning/calendar.h"
+#include "physics/thinning/members.h"
 
-enum {
-    MOST_DAYS_LATE = 6, // after which a cut is surely what holds a place back, until the next pass
-    BATCH = 64
-};
-
-// A bit for each member of a batch.
-typedef uint64_t Members;
-
-PORTABLE int take_member(Members *members) {
-    int first = __builtin_ctzll(*members);
-    *members &= *members - 1;
-    return first;
-}
-
-PORTABLE Members first_members(int count) {
-    return count ? ~(Members)0 >> (BATCH - count) : 0;
-}
+// After which a cut is surely what holds a place back, until the next pass.
+enum { MOST_DAYS_LATE = 6 };
 
 typedef struct {
     int count;
@@ -41,18 +27,19 @@ typedef struct {
 
 // Takes up to a batch of places from today's list, and returns those that may go ahead.
 PORTABLE Members take_ready(Calendar *calendar, const Region *region, int32_t places[BATCH]) {
-    Members ready = 0;
     int count = 0;
     int32_t place = calendar->firsts[calendar->today];
+    float own[BATCH], watched[BATCH];
     for (; place != NO_PLACE && count < BATCH; place = region->links[place], count++) {
         places[count] = place;
-        ready |= (Members)(region->rough_times[place] < watched_time(region, place)) << count;
+        own[count] = region->rough_times[place];
+        watched[count] = watched_time(region, place);
     }
     calendar->firsts[calendar->today] = (uint16_t)place;
+    Members ready = floats_below(own, watched, count);
     for (Members waiting = first_members(count) & ~ready; waiting;) {
         int i = take_member(&waiting);
-        if (region->rough_times[places[i]] == watched_time(region, places[i]) &&
-            wins_tie(region, places[i]))
+        if (own[i] == watched[i] && wins_tie(region, places[i]))
             ready |= (Members)1 << i;
         else if (day_of_time(calendar, region->times[places[i]].now) + MOST_DAYS_LATE >
                  calendar->today)
@@ -127,13 +114,18 @@ PORTABLE void draw_attempts(const Calendar *calendar, const Region *region, Atte
         memcpy(firsts + i, blocks.first, sizeof blocks.first);
         memcpy(seconds + i, blocks.second, sizeof blocks.second);
     }
+    // The logarithm is a long chain, of which a CPU overlaps more in a loop of its own.
+    double waits[BATCH];
+    IN_VECTORS
+    for (int i = 0; i < padded; i++)
+        waits[i] = wait_of_bits(seconds[i]);
     IN_VECTORS
     for (int i = 0; i < padded; i++) {
         double time = double_of_bits(batch->time_bits[i]);
         Attempt attempt = place_attempt(
             &region->job->plan, region->window, region->streams,
             (ShapeStream){batch->mean_waits[i], batch->first_spots[i], batch->spot_counts[i]}, time,
-            (RandomBlock){firsts[i], seconds[i]});
+            firsts[i], waits[i]);
         batch->targets[i] = attempt.last_target;
         batch->next_times[i] = attempt.next;
         batch->spots[i] = attempt.spot;
@@ -149,40 +141,57 @@ PORTABLE void draw_attempts(const Calendar *calendar, const Region *region, Atte
     }
 }
 
-// Returns those of the members that are events, with their keys.
-PORTABLE Members find_events(const Thinner *thinner, const Attempts *batch, Members members,
-                             bool needs_cell, int32_t keys[BATCH]) {
-    const Lookup *lookup = &thinner->plan->tables.lookup;
-    const double *totals = lookup->totals + (size_t)thinner->window->row * lookup->key_count;
-    Members events = 0;
+PORTABLE void find_keys(const Thinner *thinner, const Attempts *batch, Members members,
+                        bool needs_cell, int32_t keys[BATCH]) {
     while (members) {
         int i = take_member(&members);
         Aim aim = aim_at(batch->sites[i], batch->bases[i], needs_cell);
         keys[i] = aim_key(thinner, &aim);
-        events |= (Members)(batch->targets[i] < totals[keys[i]]) << i;
     }
-    return events;
 }
 
-PORTABLE void make_attempts(const Region *region, const Thinner *thinner, const Attempts *batch) {
+// Events come nearly in order of time, so `*last_bin` is nearly always that of the next.
+PORTABLE void make_by_keys(const Region *region, const Thinner *thinner, const Attempts *batch,
+                           Members members, uint32_t *last_bin) {
+    const Lookup *lookup = &thinner->plan->tables.lookup;
+    const double *totals = lookup->totals + (size_t)thinner->window->row * lookup->key_count;
+    int32_t keys[BATCH] = {}, choices[BATCH]; // an idle member keeps key 0
+    find_keys(thinner, batch, members & ~batch->near_edges, false, keys);
+    find_keys(thinner, batch, batch->near_edges, true, keys);
+    double limits[BATCH];
+    for (int i = 0; i < batch->count; i++)
+        limits[i] = totals[keys[i]];
+    members &= doubles_below(batch->targets, limits, batch->count);
+    for (Members events = members; events;) {
+        int i = take_member(&events);
+        choices[i] = choice_of_key(thinner, keys[i], batch->targets[i]);
+    }
+    const Bin *bins = thinner->window->bins;
+    uint32_t bin = *last_bin;
+    while (members) {
+        int i = take_member(&members);
+        Aim aim = aim_at(batch->sites[i], batch->bases[i], batch->near_edges >> i & 1);
+        int32_t effect = write_choice(thinner, &aim, choices[i]);
+        double time = region->times[batch->places[i]].now;
+        if (__builtin_expect(time >= bins[bin].until || (bin && time < bins[bin - 1].until), 0))
+            bin = bin_of_time(thinner->window, time);
+        Pending pending = pending_in_bin(thinner->plan, thinner->window, thinner->slots, bin, time);
+        pending_add(&pending, effect, 1);
+    }
+    *last_bin = bin;
+}
+
+PORTABLE void make_attempts(const Region *region, const Thinner *thinner, const Attempts *batch,
+                            uint32_t *bin) {
     Members members = first_members(batch->count) & ~batch->idle;
-    int32_t keys[BATCH], choices[BATCH];
     if (thinner->source == RATES_FROM_KEYS) {
-        members = find_events(thinner, batch, members & ~batch->near_edges, false, keys) |
-                  find_events(thinner, batch, batch->near_edges, true, keys);
-        for (Members events = members; events;) {
-            int i = take_member(&events);
-            choices[i] = choice_of_key(thinner, keys[i], batch->targets[i]);
-        }
+        make_by_keys(region, thinner, batch, members, bin);
+        return;
     }
     while (members) {
         int i = take_member(&members);
         Aim aim = aim_at(batch->sites[i], batch->bases[i], batch->near_edges >> i & 1);
-        double time = region->times[batch->places[i]].now;
-        if (thinner->source == RATES_FROM_KEYS)
-            make_choice(thinner, &aim, choices[i], time);
-        else
-            attempt_by_evaluator(thinner, &aim, time, batch->targets[i]);
+        attempt_by_evaluator(thinner, &aim, region->times[batch->places[i]].now, batch->targets[i]);
     }
 }
 
@@ -208,6 +217,7 @@ PORTABLE void run_places(const Region *region, const Work *work) {
     open_calendar(&calendar, region);
     Attempts batch = {};
     int32_t pending_count = 0;
+    uint32_t bin = 0;
     while (calendar.today <= calendar.last_day) {
         if (calendar.firsts[calendar.today] == NO_PLACE) {
             calendar.today++;
@@ -217,7 +227,7 @@ PORTABLE void run_places(const Region *region, const Work *work) {
         gather_attempts(region, &thinner, places, take_ready(&calendar, region, places), &batch);
         sort_out_attempts(region, &thinner, &batch);
         draw_attempts(&calendar, region, &batch);
-        make_attempts(region, &thinner, &batch);
+        make_attempts(region, &thinner, &batch, &bin);
         seat_next_attempts(&calendar, region, &batch);
         pending_count += job->plan.grid.payload_words ? batch.count : 0;
         if (pending_count + BATCH > MOST_PENDING_EVENTS) {

@@ -34,8 +34,7 @@ PORTABLE void load_place(const Region *region, int32_t place) {
     uint32_t spot = IDLE_SPOT;
     // A new stream starts with its slot. Of a foreign one, only the clock is known.
     if (job->pass == 1 && region->window->is_fresh) {
-        const Streams *streams = region->streams;
-        times.now = times.next = floor(region->window->from * streams->per_slot) * streams->slot;
+        times.now = times.next = first_slot_start(region->streams, region->window);
     } else if (is_own) {
         times.now = job->clocks[job->pass % 2][index];
         times.next = job->next_clocks[index];

@@ -3,6 +3,7 @@
 #ifndef KMC_THINNING_ROUNDS_H
 #define KMC_THINNING_ROUNDS_H
 
+#include "physics/base/bits.h"
 #include "physics/base/deadline.h"
 #include "physics/thinning/places.h"
 
@@ -33,12 +34,12 @@ PORTABLE void list_ready(const Region *region, uint32_t *count) {
         uint32_t ready[TOGETHER], total = 0;
         UNROLLED
         for (int i = 0; i < TOGETHER; i++)
-            total += __popc(ready[i] = __ballot_sync(~0u, is_ready[i]));
+            total += bit_count(ready[i] = __ballot_sync(~0u, is_ready[i]));
         uint32_t at = __shfl_sync(~0u, lane ? 0 : add_atomically(count, total), 0);
         UNROLLED
-        for (int i = 0; i < TOGETHER; at += __popc(ready[i++]))
+        for (int i = 0; i < TOGETHER; at += bit_count(ready[i++]))
             if (is_ready[i])
-                region->ready[at + __popc(ready[i] & lower)] = (uint16_t)(first + lane + 32 * i);
+                region->ready[at + bit_count(ready[i] & lower)] = (uint16_t)(first + lane + 32 * i);
     }
 }
 
@@ -49,7 +50,8 @@ PORTABLE void step_place(const Region *region, const Thinner *thinner, int32_t p
     Seat seat = region->seats[place];
     Times times = region->times[place];
     Attempt attempt = place_attempt(&region->job->plan, region->window, region->streams,
-                                    region->streams->shapes[seat.shape], times.next, block);
+                                    region->streams->shapes[seat.shape], times.next, block.first,
+                                    wait_of_bits(block.second));
     Times later = {times.next, attempt.next};
     seat_attempt(region, place, later, rough_times_of(region, later), attempt.spot);
     echo_place(region, place, seat.echoes);

@@ -32,7 +32,7 @@ static bool carry_seams(const ThinningRun *self, int64_t replica, Error *error) 
     if (job->pass > 1 || !window->is_fresh)
         return seams_set(&self->seams, replica, clocks,
                          (TileSource){sizeof *clocks, .array = job->clocks[job->pass % 2]}, error);
-    double start = floor(window->from * streams->per_slot) * streams->slot;
+    double start = first_slot_start(streams, window);
     uint32_t spot = IDLE_SPOT;
     return seams_set(&self->seams, replica, clocks, (TileSource){sizeof start, .item = &start},
                      error) &&

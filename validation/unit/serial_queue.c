@@ -41,9 +41,10 @@ static bool attempt_once(const ThinningRun *self, int64_t replica, int64_t tile,
     double times[3] = {*clock};
     Attempt attempts[2];
     for (int i = 0; i < 2; i++) {
+        RandomBlock block = block_at(window, seat.tile, times[i]);
         attempts[i] = place_attempt(plan, window, &self->streams[replica],
                                     self->streams[replica].shapes[seat.shape], times[i],
-                                    block_at(window, seat.tile, times[i]));
+                                    block.first, wait_of_bits(block.second));
         times[i + 1] = attempts[i].next;
     }
     *clock = times[1];
