@@ -148,7 +148,7 @@ static bool read_rule(Reader *reader, const Setting *rule) {
 // In a relaxed structure the first shell would be the one shortest bond.
 static bool check_shell_is_sharp(Reader *reader, const Setting *group) {
     NeighbourList *list = &reader->expander.neighbours; // reaches a tenth past the shortest
-    double shortest = 1e3 * list->tolerance, next = INFINITY;
+    double shortest = list->shortest, next = INFINITY;
     for (int from = 0; from < list->lattice->site_count; from++)
         for (int i = 0; i < list->rows[from].count; i++)
             if (list->rows[from].items[i].distance > shortest + list->tolerance)

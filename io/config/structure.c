@@ -207,6 +207,15 @@ static bool read_kind_of(Reader *reader, const Setting *entry, Measurement *meas
     return true;
 }
 
+// In results.h5, the axis "series.size" would meet the series of a quantity "size".
+static bool check_name(Reader *reader, const Setting *entry) {
+    static const char *const kept[] = {"series",  "series_mean",  "series_error",
+                                       "average", "average_mean", "average_error"};
+    return check_new_name(reader, entry, entry->name, (Choices){.noun = "measurement"}) &&
+           (names_find(kept, LENGTH(kept), entry->name) < 0 ||
+            refuse(reader, entry, "this name starts others in results.h5; choose another"));
+}
+
 bool read_structure(Reader *reader) {
     Model *model = reader->model;
     const Setting *group = setting_member(reader->root, "structure");
@@ -224,8 +233,7 @@ bool read_structure(Reader *reader) {
                                      .types = {ANY_TYPE, ANY_TYPE},
                                      .cells = ALL_CELLS,
                                      .first_word = model->sample_words};
-        if (!check_new_name(reader, entry, entry->name, (Choices){.noun = "measurement"}) ||
-            !read_kind_of(reader, entry, measurement) ||
+        if (!check_name(reader, entry) || !read_kind_of(reader, entry, measurement) ||
             !(measures_clusters(measurement) ? read_clusters
               : measures_pairs(measurement)  ? read_pairs
                                              : read_film)(reader, entry, measurement))

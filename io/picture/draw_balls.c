@@ -7,9 +7,9 @@
 static double shortest_distance(const Lattice *lattice) {
     NeighbourList list;
     Error ignored;
-    bool is_known = neighbour_list_init(&list, lattice, NULL, &ignored) && list.tolerance > 0;
+    bool is_known = neighbour_list_init(&list, lattice, NULL, &ignored) && list.shortest > 0;
     neighbour_list_free(&list);
-    return is_known ? 1e3 * list.tolerance : 1;
+    return is_known ? list.shortest : 1;
 }
 
 static void centre_of(const Canvas *canvas, SiteRef site, double seen[3]) {

@@ -123,9 +123,8 @@ static bool prepare_locator(Sketch *sketch, const Xyz *xyz, Locator *locator) {
     const char *payload_name = model->payload == PAYLOAD_LABELS    ? "label"
                                : model->payload == PAYLOAD_HEIGHTS ? "height"
                                                                    : "";
-    // The tolerance is a thousandth of the shortest distance.
     *locator =
-        (Locator){site_grid_create(&model->lattice, 300 * neighbours.tolerance, &sketch->arena),
+        (Locator){site_grid_create(&model->lattice, 0.3 * neighbours.shortest, &sketch->arena),
                   matrix_inverse(&cell),
                   xyz,
                   0,

@@ -156,6 +156,7 @@ bool neighbour_list_init(NeighbourList *list, const Lattice *lattice, const Orig
                         : "; the cell repeats, so fractional 0 and 1 are the same place");
             shortest = fmin(shortest, neighbour->distance);
         }
+    list->shortest = shortest;
     list->tolerance = 1e-3 * shortest;
     return true;
 }

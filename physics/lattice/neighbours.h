@@ -13,6 +13,7 @@ typedef struct {
     const Lattice *lattice; // borrowed
     NeighbourRow *rows;     // [Lattice.site_count]
     double radius;
+    double shortest;    // of the distances between sites
     double tolerance;   // distances this close are equal: 1e-3 of the shortest
     bool follows_bonds; // a distance is then the least number of bonds between two sites
 } NeighbourList;

@@ -128,7 +128,7 @@ bool lattice_symmetry(const Lattice *lattice, Arena *arena, Symmetry *symmetry, 
     if (!found)
         return false;
     // 0.4 of the shortest distance, so that one site at most is in reach.
-    symmetry->grid = site_grid_create(lattice, 400 * neighbours.tolerance, arena);
+    symmetry->grid = site_grid_create(lattice, 0.4 * neighbours.shortest, arena);
     Lattice scaled = *lattice;
     for (int i = 0; i < 3; i++)
         for (int j = 0; j < 3; j++)

@@ -307,6 +307,7 @@ def test_the_two_films_agree(kmc):
         ({"correlation": {"species": "A", "distance": [0.1, 0.9]}}, "no two such sites"),
         ({"correlation": {"species": "A", "distance": [0.0, 40.0]}}, "limit is 200.*bin = "),
         ({"energy": entry("correlation", species="A")}, "two columns named"),
+        ({"series": entry("clusters", species="A")}, r"structure\.series: .*choose another"),
     ],
 )
 def test_mistakes_are_named(kmc, structure, message):

@@ -75,6 +75,8 @@ bool zacros_convert(Import *import) {
         read_all_figures, convert_species,           convert_clusters, convert_steps,
         convert_state,    convert_stiffness_scaling, convert_run,      account_for_rest,
     };
+    if (import->janaf)
+        import_skip(import, &(Origin){.file = "--janaf"}, "it applies only to a kmcos model");
     Study study = {.import = import,
                    .arena = import->arena,
                    .lattice_text.arena = import->arena,
