@@ -159,6 +159,11 @@ WIDE_ROWS = (
     *wide_rows("channel", 2, (23, 8000), (1201, 3)),
     *wide_rows("spinodal", 3, (7, 200), (91, 0.3)),
     *wide_rows("adlayer", 2, (30, 1000), (1501, 1.5)),
+    *wide_rows("traffic", 1, (997, 30000), (3000017, 5)),
+    *wide_rows("nitric", 2, (29, 8000), (1499, 2)),
+    *wide_rows("stripes", 2, (27, 4000), (1301, 1)),
+    *wide_rows("dopant", 3, (5, 20000), (67, 5)),
+    *wide_rows("etching", 3, (9, 8000), (113, 5)),
 )
 
 ROWS = (
