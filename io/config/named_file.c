@@ -6,6 +6,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "io/paths.h"
+
 static const char *read_text(FILE *file, int most_bytes, const Origin *origin, Arena *arena,
                              Error *error) {
     struct stat status;
@@ -45,9 +47,10 @@ const char *load_text_file(const char *path, int most_bytes, Arena *arena, Error
 static bool find_path(const Setting *setting, char path[PATH_MAX], Error *error) {
     if (setting->kind != SETTING_STRING || !*setting->text)
         return fail_at(error, &setting->origin, "must be a file's name in double quotes");
-    const char *owner = setting->origin.file, *slash = strrchr(owner, '/');
-    bool stands_alone = setting->text[0] == '/' || !setting->origin.line || !slash;
-    return snprintf(path, PATH_MAX, "%.*s%s", stands_alone ? 0 : (int)(slash + 1 - owner), owner,
+    const char *owner = setting->origin.file;
+    bool stands_alone = setting->text[0] == '/' || !setting->origin.line;
+    return snprintf(path, PATH_MAX, "%.*s%s",
+                    stands_alone ? 0 : (int)(path_last_name(owner) - owner), owner,
                     setting->text) < PATH_MAX ||
            fail_at(error, &setting->origin, "the file's path is too long");
 }

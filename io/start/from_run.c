@@ -12,7 +12,7 @@
 typedef struct {
     Arena arena;
     const char *path; // of the file
-    bool is_folder, is_results;
+    bool is_folder;
     Model model;
     const char *part_names[MAX_SPECIES];
     int part_count;
@@ -49,7 +49,7 @@ static bool is_finished(const OtherRun *other) {
     for (int64_t i = 0; i < other->ensemble.replica_count; i++)
         if (other->ensemble.ledger.replicas[i].status == REPLICA_RUNNING)
             return false;
-    if (!other->is_results)
+    if (other->file.kind != FILE_RESULTS)
         return true;
     Results results;
     Error ignored;
@@ -81,8 +81,7 @@ static bool open_run(OtherRun *other, const char *path, Error *error) {
     file_open(&other->file, other->path, FILE_ANY, error);
     if (other->file.failed || !check_has_last_states(other, error))
         return false;
-    other->is_results = other->file.kind == FILE_RESULTS;
-    if (!other->is_results) {
+    if (other->file.kind != FILE_RESULTS) {
         ensemble_init(&other->ensemble, &other->model, provenance.seed);
         if (!checkpoint_read(other->path, &other->model, &other->ensemble, error))
             return false;
@@ -248,9 +247,10 @@ static bool copy_states(OtherRun *other, Model *model, Error *error) {
     for (int64_t i = 0; done && i < count; i++) {
         int point = (int)(i / start->replicas), replica = (int)(i % start->replicas);
         Sketch sketch = sketch_create(model, &model->points[point].box, error);
-        OtherState state = (other->is_results ? state_in_results : state_in_checkpoint)(
-            other, start->point < 0 ? point : start->point,
-            start->replica < 0 ? replica : start->replica, &sketch.arena);
+        OtherState state =
+            (other->file.kind == FILE_RESULTS ? state_in_results : state_in_checkpoint)(
+                other, start->point < 0 ? point : start->point,
+                start->replica < 0 ? replica : start->replica, &sketch.arena);
         done = sketch_state(&sketch, other, state) && sketch_finish(&sketch, &start->states[i]);
         arena_free(&sketch.arena);
     }

@@ -30,7 +30,8 @@ static void add_evaluator_parts(const Compiled *compiled, WorkspaceLayout *layou
         layout->range_count =
             tables->zero_value < MOST_RANGES ? tables->zero_value + 1 : MOST_RANGES;
     layout->busy = layout->padded_species = add_part(layout, padded, 1);
-    layout->padded_payload = add_part(layout, pads_payload(tables) ? padded : 0, sizeof(uint32_t));
+    layout->padded_payload =
+        add_part(layout, payload_sways_rates(tables->payload) ? padded : 0, sizeof(uint32_t));
     layout->site_rates = add_part(layout, layout->site_count, sizeof(double));
     layout->site_energies =
         add_part(layout, layout->site_count * tables->site_energy_slots, sizeof(double));
@@ -180,7 +181,8 @@ static void load_species(const DirectPlan *plan, const Piece *piece, char *works
     memcpy(workspace + plan->layout.lattice + piece->first, piece->species + piece->first,
            (size_t)piece->count);
     View padded = padded_view(plan, workspace, 0);
-    const uint32_t *payload = pads_payload(&plan->tables) ? (uint32_t *)piece->payload : NULL;
+    const uint32_t *payload =
+        payload_sways_rates(plan->tables.payload) ? (uint32_t *)piece->payload : NULL;
     for (int64_t site = piece->first; site < piece->first + piece->count; site++)
         padding_write(plan, &padded, position_of(&plan->tables.geometry, site),
                       piece->species[site], payload ? payload[site] : 0);

@@ -12,7 +12,7 @@ typedef struct __attribute__((aligned(16))) {
 } Draw;
 
 PORTABLE Draw draw_of_bits(uint64_t first, uint64_t second) {
-    Draw draw = {random_uniform(first), -portable_log(random_uniform(second))};
+    Draw draw = {random_uniform(first), random_wait(second)};
     return draw;
 }
 

@@ -382,7 +382,7 @@ PORTABLE void write_event(const Working *work, const Event *event, const Positio
         SiteIndex site = site_at(&tables->geometry, &anchor, &write->site);
         padding_write(plan, &work->padded,
                       position_at(&tables->geometry, &anchor, &write->site, site), write->species,
-                      pads_payload(tables) ? lattice.payload[site] : 0);
+                      payload_sways_rates(tables->payload) ? lattice.payload[site] : 0);
     }
     team_sync();
 }

@@ -20,10 +20,6 @@ PORTABLE Position padded_position(const DirectPlan *plan, Position at) {
     return at;
 }
 
-PORTABLE bool pads_payload(const Tables *tables) {
-    return payload_sways_rates(tables->payload);
-}
-
 // Writes all images of a site of the lattice.
 PORTABLE void padding_write(const DirectPlan *plan, const View *padded, Position at, int species,
                             uint32_t payload) {
@@ -44,7 +40,7 @@ PORTABLE void padding_write(const DirectPlan *plan, const View *padded, Position
             for (uint32_t x = first[0]; x < (uint32_t)size[0]; x += step[0]) {
                 SiteIndex image = padded_cell_start(plan, x, y, z) + at.basis;
                 padded->species[image] = (uint8_t)species;
-                if (pads_payload(&plan->tables))
+                if (payload_sways_rates(plan->tables.payload))
                     padded->payload[image] = payload;
             }
         }

@@ -17,16 +17,13 @@ typedef struct {
     StateGraph graph;
 } Exploration;
 
-static bool has_shaping_payload(const View *view) {
-    return payload_sways_rates(view->tables->payload);
-}
-
 static PatchState patch_state(const Patch *patch) {
     const View *view = &patch->probe->view;
     PatchState state = {};
     for (int i = 0; i < patch->site_count; i++) {
         state.species[i] = view->species[patch->sites[i]];
-        state.payload[i] = has_shaping_payload(view) ? view->payload[patch->sites[i]] : 0;
+        state.payload[i] =
+            payload_sways_rates(view->tables->payload) ? view->payload[patch->sites[i]] : 0;
     }
     return state;
 }
@@ -35,7 +32,7 @@ static void patch_load(Patch *patch, const PatchState *state) {
     const View *view = &patch->probe->view;
     for (int i = 0; i < patch->site_count; i++) {
         view->species[patch->sites[i]] = (uint8_t)state->species[i];
-        if (has_shaping_payload(view))
+        if (payload_sways_rates(view->tables->payload))
             view->payload[patch->sites[i]] = state->payload[i];
     }
 }
@@ -56,7 +53,7 @@ static bool state_after(const Patch *patch, const Matches *match, PatchState *st
         if (slot < 0)
             return false;
         state->species[slot] = (uint32_t)write->species;
-        if (!has_shaping_payload(view) || write->kind == WRITE_KEEPS_PAYLOAD)
+        if (!payload_sways_rates(view->tables->payload) || write->kind == WRITE_KEEPS_PAYLOAD)
             continue;
         if (write->kind == WRITE_FRESH_PAYLOAD)
             return false;

@@ -3,7 +3,7 @@
 #ifndef KMC_RANDOM_RANDOM_H
 #define KMC_RANDOM_RANDOM_H
 
-#include "physics/base/portable.h"
+#include "physics/base/maths.h"
 
 #ifdef __CUDACC__
 #include <curand_kernel.h>
@@ -56,6 +56,11 @@ PORTABLE uint64_t random_key(uint64_t seed, uint32_t point, uint32_t replica,
 // Uniform on the 2^52 midpoints in (0, 1), so never 0 and never 1.
 PORTABLE double random_uniform(uint64_t bits) {
     return double_of_bits(bits >> 12 | 0x3ff0000000000000) - (1 - 0x1p-53);
+}
+
+// Exponential, with mean 1.
+PORTABLE double random_wait(uint64_t bits) {
+    return -portable_log(random_uniform(bits));
 }
 
 // Uniform in [0, bound), with a bias below bound / 2^64.

@@ -30,9 +30,8 @@ PORTABLE RandomBlock event_block(const Window *window, int64_t site, double time
     return block_at(window, (uint64_t)touch << SITE_BITS | (uint64_t)site, time);
 }
 
-// Exponential, with mean 1.
 PORTABLE double block_wait(RandomBlock block) {
-    return -portable_log(random_uniform(block.first));
+    return random_wait(block.first);
 }
 
 // Of an anchor that an event touches at `time`. It is infinite if the rate is 0.

@@ -80,11 +80,6 @@ typedef struct {
     double next; // the time of the attempt after it
 } Attempt;
 
-// In mean waits.
-PORTABLE double wait_of_bits(uint64_t bits) {
-    return -portable_log(random_uniform(bits));
-}
-
 // The block of an attempt's time gives its site, by its first half, and the wait after it. The
 // first half also gives the target of the attempt before, so that no target is ever stored.
 PORTABLE Attempt place_attempt(const TiledPlan *plan, const Window *window, const Streams *streams,

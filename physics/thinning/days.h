@@ -29,14 +29,14 @@ typedef struct {
 PORTABLE Members take_ready(Calendar *calendar, const Region *region, int32_t places[BATCH]) {
     int count = 0;
     int32_t place = calendar->firsts[calendar->today];
-    float own[BATCH], watched[BATCH];
+    double own[BATCH], watched[BATCH];
     for (; place != NO_PLACE && count < BATCH; place = region->links[place], count++) {
         places[count] = place;
         own[count] = region->rough_times[place];
         watched[count] = watched_time(region, place);
     }
     calendar->firsts[calendar->today] = (uint16_t)place;
-    Members ready = floats_below(own, watched, count);
+    Members ready = members_below(own, watched, count);
     for (Members waiting = first_members(count) & ~ready; waiting;) {
         int i = take_member(&waiting);
         if (own[i] == watched[i] && wins_tie(region, places[i]))
@@ -118,7 +118,7 @@ PORTABLE void draw_attempts(const Calendar *calendar, const Region *region, Atte
     double waits[BATCH];
     IN_VECTORS
     for (int i = 0; i < padded; i++)
-        waits[i] = wait_of_bits(seconds[i]);
+        waits[i] = random_wait(seconds[i]);
     IN_VECTORS
     for (int i = 0; i < padded; i++) {
         double time = double_of_bits(batch->time_bits[i]);
@@ -161,7 +161,7 @@ PORTABLE void make_by_keys(const Region *region, const Thinner *thinner, const A
     double limits[BATCH];
     for (int i = 0; i < batch->count; i++)
         limits[i] = totals[keys[i]];
-    members &= doubles_below(batch->targets, limits, batch->count);
+    members &= members_below(batch->targets, limits, batch->count);
     for (Members events = members; events;) {
         int i = take_member(&events);
         choices[i] = choice_of_key(thinner, keys[i], batch->targets[i]);

@@ -23,28 +23,13 @@ PORTABLE Members first_members(int count) {
     return count ? ~(Members)0 >> (BATCH - count) : 0;
 }
 
-// These two return those of the first `count` whose value is below their limit. They read whole
-// vectors.
-PORTABLE Members doubles_below(const double values[BATCH], const double limits[BATCH], int count) {
+// Those of the first `count` whose value is below their limit. It reads whole vectors.
+PORTABLE Members members_below(const double values[BATCH], const double limits[BATCH], int count) {
     Members below = 0;
 #ifdef __AVX2__
     for (int i = 0; i < count; i += 4)
         below |= (Members)_mm256_movemask_pd(_mm256_cmp_pd(_mm256_loadu_pd(values + i),
                                                            _mm256_loadu_pd(limits + i), _CMP_LT_OQ))
-                 << i;
-#else
-    for (int i = 0; i < count; i++)
-        below |= (Members)(values[i] < limits[i]) << i;
-#endif
-    return below & first_members(count);
-}
-
-PORTABLE Members floats_below(const float values[BATCH], const float limits[BATCH], int count) {
-    Members below = 0;
-#ifdef __AVX2__
-    for (int i = 0; i < count; i += 8)
-        below |= (Members)_mm256_movemask_ps(_mm256_cmp_ps(_mm256_loadu_ps(values + i),
-                                                           _mm256_loadu_ps(limits + i), _CMP_LT_OQ))
                  << i;
 #else
     for (int i = 0; i < count; i++)

@@ -51,7 +51,7 @@ PORTABLE void step_place(const Region *region, const Thinner *thinner, int32_t p
     Times times = region->times[place];
     Attempt attempt = place_attempt(&region->job->plan, region->window, region->streams,
                                     region->streams->shapes[seat.shape], times.next, block.first,
-                                    wait_of_bits(block.second));
+                                    random_wait(block.second));
     Times later = {times.next, attempt.next};
     seat_attempt(region, place, later, rough_times_of(region, later), attempt.spot);
     echo_place(region, place, seat.echoes);

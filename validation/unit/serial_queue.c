@@ -44,7 +44,7 @@ static bool attempt_once(const ThinningRun *self, int64_t replica, int64_t tile,
         RandomBlock block = block_at(window, seat.tile, times[i]);
         attempts[i] = place_attempt(plan, window, &self->streams[replica],
                                     self->streams[replica].shapes[seat.shape], times[i],
-                                    block.first, wait_of_bits(block.second));
+                                    block.first, random_wait(block.second));
         times[i + 1] = attempts[i].next;
     }
     *clock = times[1];
